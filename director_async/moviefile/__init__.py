@@ -1,0 +1,1 @@
+"""Reads Director movie and cast files into plain data."""

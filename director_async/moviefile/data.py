@@ -1,0 +1,234 @@
+"""What a movie or cast file holds, as plain immutable data. Frames and numbers count from 1."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import Enum, IntEnum
+from typing import Generic, NamedTuple, TypeVar
+
+from director_async.moviefile.opcodes import Op
+
+T = TypeVar("T")
+
+
+class Rect(NamedTuple):
+    """In Lingo's order, not the files'."""
+
+    left: int = 0
+    top: int = 0
+    right: int = 0
+    bottom: int = 0
+
+    @property
+    def width(self) -> int:
+        return self.right - self.left
+
+    @property
+    def height(self) -> int:
+        return self.bottom - self.top
+
+
+class MemberRef(NamedTuple):
+    """Real scores refer to members that do not exist. Director 4 has only library 1."""
+
+    library: int
+    number: int
+
+
+class Instruction(NamedTuple):
+    """`Op` says what each operand is. Indexes are in range, and names keep their letter case."""
+
+    op: Op
+    operand: int | float | str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Handler:
+    name: str  # "" for a script's loose code, outside any handler
+    arguments: tuple[str, ...]  # a factory method's first is its instance, named "me"
+    locals: tuple[str, ...]
+    globals: tuple[str, ...]
+    code: tuple[Instruction, ...]  # ends with EXIT
+
+
+class ScriptKind(Enum):
+    SCORE = "score"  # a frame script, sprite script or behavior
+    MOVIE = "movie"
+    PARENT = "parent"
+    CAST = "cast"  # attached to a member that is not a script
+    FACTORY = "factory"
+
+
+@dataclass(frozen=True, slots=True)
+class Script:
+    kind: ScriptKind
+    handlers: tuple[Handler, ...]
+    properties: tuple[str, ...] = ()
+    globals: tuple[str, ...] = ()
+    factory_name: str = ""
+    factories: tuple["Script", ...] = ()  # those defined in this script's text
+    source: str = ""  # absent from protected and compressed files
+
+
+class MemberType(IntEnum):
+    UNKNOWN = 0
+    BITMAP = 1
+    FILM_LOOP = 2
+    FIELD = 3
+    PALETTE = 4
+    PICTURE = 5
+    SOUND = 6
+    BUTTON = 7
+    SHAPE = 8
+    MOVIE = 9
+    DIGITAL_VIDEO = 10
+    SCRIPT = 11
+    RICH_TEXT = 12
+    OLE = 13
+    TRANSITION = 14
+    XTRA = 15
+
+
+class CuePoint(NamedTuple):
+    name: str
+    milliseconds: int
+
+
+@dataclass(frozen=True, slots=True)
+class Member:
+    number: int
+    type: MemberType
+    name: str = ""
+    xtra: str = ""  # an XTRA member's own type, such as "text" or "flash"
+    script: Script | None = None
+    text: str | None = None  # of fields, buttons and text members; lines end in CR
+    size: tuple[int, int] | None = None  # width, height
+    registration: tuple[int, int] = (0, 0)  # x, y from the top-left corner; a sprite's loc is here
+    milliseconds: int | None = None  # how long a sound or transition lasts, where known
+    loops: bool = False  # a sound that repeats until stopped
+    cue_points: tuple[CuePoint, ...] = ()
+    linked_file: str = ""  # the author's path of linked media or a linked movie
+
+
+@dataclass(frozen=True, slots=True)
+class CastLibrary:
+    name: str
+    members: Mapping[int, Member]  # by ascending number; empty until an external one is loaded
+    path: str = ""  # the author's path of an external library
+    preload_mode: int = 0  # as Lingo's preLoadMode
+
+
+class SpriteState(NamedTuple):
+    """One sprite channel in one frame."""
+
+    member: MemberRef
+    x: int = 0  # where the member's registration point is
+    y: int = 0
+    width: int = 0
+    height: int = 0
+    type: int = 1
+    ink: int = 0
+    fore_color: int = 255
+    back_color: int = 0
+    blend: int = 100  # percent
+    stretch: bool = False
+    trails: bool = False
+    moveable: bool = False
+    editable: bool = False
+    flip_h: bool = False
+    flip_v: bool = False
+    rotation: float = 0.0  # degrees
+    skew: float = 0.0
+
+
+class Behavior(NamedTuple):
+    script: MemberRef
+    initializer: str = ""  # Lingo text of a property list, such as "[#speed: 8]"
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    """A sprite's life, or a frame script's in channel 0. Spans in one channel never overlap.
+
+    Director 4 and 5 store none: there a span lasts while the channel is filled and its script
+    stays the same, and that script is the only behavior.
+    """
+
+    channel: int
+    start: int
+    end: int  # inclusive
+    behaviors: tuple[Behavior, ...] = ()
+    # The state at `start`, then at each frame where it changes. Empty in channel 0.
+    states: tuple[tuple[int, SpriteState], ...] = ()
+    name: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Run(Generic[T]):
+    """Consecutive frames in which one of the effects channels holds the same entry."""
+
+    start: int
+    end: int  # inclusive
+    value: T
+
+
+class TempoKind(Enum):
+    RATE = "rate"  # value: frames per second
+    WAIT_SECONDS = "wait seconds"  # value: seconds
+    WAIT_FOR_INPUT = "wait for a click or key"
+    WAIT_FOR_SOUND = "wait for sound"  # value: sound channel
+    WAIT_FOR_SPRITE = "wait for sprite"  # value: channel of a video or other timed sprite
+
+
+CUE_NEXT = -1
+CUE_END = -2
+
+
+class Tempo(NamedTuple):
+    kind: TempoKind
+    value: int = 0
+    cue_point: int = CUE_END  # for sound and sprite waits: CUE_END, CUE_NEXT or a number
+
+
+class Transition(NamedTuple):
+    """Director 4 stores the duration in the score; later versions name a member that has it."""
+
+    member: MemberRef | None = None
+    milliseconds: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Score:
+    frame_count: int = 0
+    channel_count: int = 0  # sprite channels that the movie may use
+    frame_scripts: tuple[Span, ...] = ()  # by start
+    sprites: tuple[Span, ...] = ()  # by start, then channel
+    tempos: tuple[Run[Tempo], ...] = ()
+    transitions: tuple[Run[Transition], ...] = ()
+    sounds: Mapping[int, tuple[Run[MemberRef], ...]] = field(default_factory=dict)  # channel 1, 2
+
+
+class Label(NamedTuple):
+    frame: int
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class MovieFile:
+    """A movie, or a cast file: that has one library and no score."""
+
+    name: str  # the file's name, without folders
+    version: int  # Director's version times 100: 400, 404, 500, 600, 700, 800, 850, 1000, 1150
+    libraries: tuple[CastLibrary, ...]  # Lingo's castLib n is libraries[n - 1]
+    score: Score | None = None
+    labels: tuple[Label, ...] = ()  # by frame
+    stage: Rect = Rect()
+    frame_rate: int = 0  # until the tempo channel says otherwise
+    allows_outdated_lingo: bool = False  # a Director 4 movie gets stepMovie only with this
+    platform: str = "Windows"  # where it was saved: "Windows" or "Macintosh"
+    compressed: bool = False
+    unsupported: tuple[str, ...] = ()  # what the file holds that was not read, a phrase each
+
+    def member(self, ref: MemberRef) -> Member | None:
+        if not 1 <= ref.library <= len(self.libraries):
+            return None
+        return self.libraries[ref.library - 1].members.get(ref.number)
