@@ -221,14 +221,17 @@ class MovieFile:
     libraries: tuple[CastLibrary, ...]  # Lingo's castLib n is libraries[n - 1]
     score: Score | None = None
     labels: tuple[Label, ...] = ()  # by frame
-    stage: Rect = Rect()
+    stage: Rect = field(default_factory=Rect)
     frame_rate: int = 0  # until the tempo channel says otherwise
     allows_outdated_lingo: bool = False  # a Director 4 movie gets stepMovie only with this
     platform: str = "Windows"  # where it was saved: "Windows" or "Macintosh"
     compressed: bool = False
+    shared_cast: CastLibrary | None = None  # Director 4's, whose members join library 1's
+    missing_casts: tuple[str, ...] = ()  # paths of external libraries that were not found
     unsupported: tuple[str, ...] = ()  # what the file holds that was not read, a phrase each
 
     def member(self, ref: MemberRef) -> Member | None:
         if not 1 <= ref.library <= len(self.libraries):
             return None
-        return self.libraries[ref.library - 1].members.get(ref.number)
+        own = self.libraries[ref.library - 1].members.get(ref.number)
+        return own or (self.shared_cast.members.get(ref.number) if self.shared_cast else None)

@@ -1,0 +1,96 @@
+"""Recognises a file by its content, and finds its resources by id, tag and owner."""
+
+from director_async.moviefile import limits
+from director_async.moviefile.afterburner import AfterburnerMap
+from director_async.moviefile.chunk import Chunk, tag_name
+from director_async.moviefile.errors import MovieFileError
+
+MOVIE_OWNER = 1024
+TOO_OLD = "is a Director 2 or 3 file; only Director 4 and later can be read"
+
+_BYTE_ORDERS = {b"RIFX": ">", b"XFIR": "<"}
+_MACBINARY_HEADER = 128
+_PROJECTOR = "is a projector, not a movie; extract its .dir, .dxr or .dcr files first"
+_EXECUTABLES = (b"MZ", b"Joy!peff", b"\xca\xfe\xba\xbe", b"\xfe\xed\xfa\xce", b"\xce\xfa\xed\xfe")
+_PROJECTOR_MARKS = (b"PJ93", b"PJ95", b"PJ97", b"PJ00", b"PJ01")
+
+
+class _PlainMap:
+    def __init__(self, file: Chunk) -> None:
+        self._file = file
+        at = file.integer("I", 24) + 8
+        if tag_name(file.integer("I", at - 8)) != "mmap":
+            raise file.corrupt("has no resource map where its header says")
+        header_size, entry_size, _, count = file.fields("HHII", at)
+        if entry_size < 12:
+            raise file.corrupt("has a resource map of unknown layout")
+        entries = file.table(f"III{entry_size - 12}x", at + header_size, count)
+        file.budget.spend(limits.RESOURCES, count)
+        self.tags: dict[int, str] = {}
+        self._payloads: dict[int, memoryview] = {}
+        for resource, (tag, length, offset) in enumerate(entries):
+            # The first three entries are the file itself and its two maps.
+            if resource > 2 and tag and tag_name(tag) not in ("free", "junk"):
+                self.tags[resource] = tag_name(tag)
+                self._payloads[resource] = file.view(offset + 8, length)
+
+    def payload(self, resource: int) -> memoryview:
+        return self._payloads[resource]
+
+
+class Container:
+    def __init__(self, data: bytes, budget: limits.Budget) -> None:
+        file = _recognise(data, budget)
+        kind = tag_name(file.integer("I", 8))
+        if kind == "APPL":
+            raise MovieFileError(_PROJECTOR)
+        if kind not in ("MV93", "MC95", "FGDM", "FGDC"):
+            raise MovieFileError(f"is not a Director movie or cast: its kind is {kind!r}")
+        self.budget = budget
+        self.encoding = "latin-1"  # until the movie's settings have been read
+        self.compressed = kind in ("FGDM", "FGDC")
+        self._map = AfterburnerMap(file) if self.compressed else _PlainMap(file)
+        self._owned: dict[tuple[int, str], int] = {}
+        keys = self.first("KEY*")
+        if keys is None:
+            raise file.corrupt("has no table of keys")
+        keys.order = file.order
+        for resource, owner, tag in keys.table("iiI", 12, keys.integer("I", 8)):
+            if self._map.tags.get(resource) == tag_name(tag):
+                self._owned.setdefault((owner, tag_name(tag)), resource)
+
+    def get(self, resource: int, tag: str) -> Chunk | None:
+        if self._map.tags.get(resource) != tag:
+            return None
+        payload = self._map.payload(resource)
+        return Chunk(f"{tag.strip()} chunk {resource}", payload, self.budget, ">", self.encoding)
+
+    def first(self, *tags: str) -> Chunk | None:
+        found = (self.get(resource, tag) for resource, tag in self._map.tags.items() if tag in tags)
+        return next(found, None)
+
+    def owned(self, owner: int, tag: str) -> Chunk | None:
+        return self.get(self._owned.get((owner, tag), -1), tag)
+
+
+def _recognise(data: bytes, budget: limits.Budget) -> Chunk:
+    for start in (0, _MACBINARY_HEADER):
+        if order := _BYTE_ORDERS.get(data[start : start + 4]):
+            return Chunk("the file", memoryview(data)[start:], budget, order)
+    raise MovieFileError(_describe_other(data))
+
+
+def _describe_other(data: bytes) -> str:
+    if not data:
+        return "is empty"
+    mac_type = data[65:69] if data[0] == 0 else b""  # in a MacBinary header
+    if mac_type == b"APPL" or data.startswith(_PROJECTOR_MARKS):
+        return _PROJECTOR
+    if data.startswith(_EXECUTABLES):
+        return "is a projector or another program, not a movie; extract its movies first"
+    # Before version 4, a Windows movie was a RIFF file and a Mac movie a resource fork.
+    riff = data.startswith(b"RIFF") and data[8:12] == b"RMMP"
+    fork = data.startswith(b"\0\0\1\0") and b"VWCF" in data
+    if riff or fork or mac_type.startswith(b"VW"):
+        return TOO_OLD
+    return "is not a Director movie or cast"

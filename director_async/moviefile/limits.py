@@ -1,0 +1,40 @@
+"""How much one movie, with the casts loaded along with it, may hold. Movies are untrusted."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from director_async.moviefile.errors import MovieFileError
+
+
+class Limit(NamedTuple):
+    most: int
+    what: str
+
+
+FILE_BYTES = Limit(1 << 30, "bytes on disk")
+UNPACKED_BYTES = Limit(256 << 20, "unpacked bytes")
+TEXT_BYTES = Limit(64 << 20, "bytes of text")
+RESOURCES = Limit(500_000, "resources")
+LIBRARIES = Limit(1_000, "cast libraries")
+MEMBERS = Limit(100_000, "cast members")
+TABLE_ENTRIES = Limit(4_000_000, "table entries")
+NAMES = Limit(500_000, "names in scripts")
+HANDLERS = Limit(100_000, "handlers")
+CODE_BYTES = Limit(4 << 20, "bytes of bytecode")
+FRAMES = Limit(100_000, "frames")
+SCORE_CHANGES = Limit(1_000_000, "changes in the score")
+
+
+class Budget:
+    """Counts work as it is done, so that many references to one large thing each count."""
+
+    def __init__(self) -> None:
+        self.spent: Counter[Limit] = Counter()
+
+    def check(self, limit: Limit, amount: int) -> None:
+        if self.spent[limit] + amount > limit.most:
+            raise MovieFileError(f"exceeds the limit of {limit.most:,} {limit.what}")
+
+    def spend(self, limit: Limit, amount: int = 1) -> None:
+        self.check(limit, amount)
+        self.spent[limit] += amount

@@ -1,0 +1,64 @@
+"""Reads a movie from disk together with the casts that lie beside it."""
+
+import stat
+from dataclasses import replace
+from pathlib import Path
+
+from director_async.moviefile import limits
+from director_async.moviefile.data import MovieFile
+from director_async.moviefile.errors import MovieFileError, about_file
+from director_async.moviefile.folders import CAST_SUFFIXES, MOVIE_SUFFIXES, Folders
+from director_async.moviefile.parser import parse
+
+_SHARED_CAST_NAMES = ("Shared", "Shared Cast")
+
+
+def load(path: Path, folders: Folders | None = None) -> MovieFile:
+    """Reads a movie or cast, its external libraries and Director 4's shared cast.
+
+    Those are looked for in `folders`, by default the movie's own. A library that is not found
+    stays empty and is named in `missing_casts`, since movies may fetch or replace it as they run.
+    """
+    folders = folders or Folders(path.parent)
+    budget = limits.Budget()
+    movie = _read(path, budget)
+    casts: dict[Path, MovieFile] = {}
+    libraries, missing = list(movie.libraries), []
+    for index, library in enumerate(movie.libraries):
+        if not library.path:
+            continue
+        if found := folders.find(library.path, path.parent, CAST_SUFFIXES):
+            if found not in casts:
+                casts[found] = _read(found, budget)
+            libraries[index] = replace(library, members=casts[found].libraries[0].members)
+        else:
+            missing.append(library.path)
+    shared_cast = None
+    if movie.version < 500 and (found := _find_shared_cast(path, folders)):
+        casts[found] = _read(found, budget)
+        shared_cast = replace(casts[found].libraries[0], name="Shared", path=found.name)
+    gaps = (f"{gap} in {cast.name}" for cast in casts.values() for gap in cast.unsupported)
+    return replace(
+        movie,
+        libraries=tuple(libraries),
+        shared_cast=shared_cast,
+        missing_casts=tuple(missing),
+        unsupported=(*movie.unsupported, *gaps),
+    )
+
+
+def _find_shared_cast(movie: Path, folders: Folders) -> Path | None:
+    for name in _SHARED_CAST_NAMES:
+        if found := folders.find(name, movie.parent, MOVIE_SUFFIXES):
+            return None if found.samefile(movie) else found
+    return None
+
+
+def _read(path: Path, budget: limits.Budget) -> MovieFile:
+    with about_file(path.name or str(path)):
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):  # a pipe or device might never end
+            raise MovieFileError("is not a file")
+        budget.check(limits.FILE_BYTES, status.st_size)
+        data = path.read_bytes()
+    return parse(data, path.name, budget)

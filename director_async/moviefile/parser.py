@@ -1,0 +1,115 @@
+"""Turns one file's bytes into a `MovieFile`."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+
+from director_async.moviefile import limits
+from director_async.moviefile.bytecode import JAVASCRIPT
+from director_async.moviefile.chunk import ItemList
+from director_async.moviefile.container import MOVIE_OWNER, TOO_OLD, Container
+from director_async.moviefile.data import CastLibrary, Member, MemberType, MovieFile
+from director_async.moviefile.errors import MovieFileError, about_file
+from director_async.moviefile.members import read_members
+from director_async.moviefile.opcodes import Op
+from director_async.moviefile.score import read_labels, read_score
+
+# The lowest number that each version of Director writes, newest first.
+_VERSIONS = {
+    1951: 1200,
+    1922: 1150,
+    1921: 1100,
+    1851: 1000,
+    1700: 850,
+    1410: 800,
+    1224: 700,
+    1218: 600,
+    1201: 500,
+    1117: 404,
+    1115: 400,
+}
+_NEWEST_KNOWN = 1150
+_MACINTOSH = 1
+_ALLOWS_OUTDATED_LINGO = 0x100
+
+
+def parse(data: bytes, name: str, budget: limits.Budget | None = None) -> MovieFile:
+    """Reads a movie or cast. Its external libraries stay empty; `load` fills them in."""
+    budget = budget or limits.Budget()
+    with about_file(name):
+        budget.spend(limits.FILE_BYTES, len(data))
+        movie = _read(Container(data, budget), name)
+    return replace(movie, unsupported=tuple(_unsupported(movie)))
+
+
+def _read(container: Container, name: str) -> MovieFile:
+    config = container.first("DRCF", "VWCF")
+    if config is None:
+        raise MovieFileError("is truncated or corrupt: it has no movie settings")
+    first_member, stored_version = config.fields("12xH22xH")
+    version = next((v for lowest, v in _VERSIONS.items() if stored_version >= lowest), None)
+    if version is None:
+        raise MovieFileError(TOO_OLD)
+    frame_rate, platform = config.fields("hh", 54)
+    is_mac = platform == _MACINTOSH
+    container.encoding = "utf-8" if version >= 1100 else "mac-roman" if is_mac else "cp1252"
+    score, labels, info = (container.owned(MOVIE_OWNER, tag) for tag in ("VWSC", "VWLB", "VWFI"))
+    return MovieFile(
+        name,
+        version,
+        tuple(_libraries(container, first_member, version)),
+        score=read_score(score, version) if score else None,
+        labels=read_labels(labels) if labels else (),
+        stage=config.rect(4),
+        frame_rate=frame_rate,
+        allows_outdated_lingo=bool(info and info.integer("I", 12) & _ALLOWS_OUTDATED_LINGO),
+        platform="Macintosh" if is_mac else "Windows",
+        compressed=container.compressed,
+    )
+
+
+def _libraries(container: Container, first_member: int, version: int) -> Iterator[CastLibrary]:
+    listing = container.owned(MOVIE_OWNER, "MCsL")
+    count, items_each = listing.fields("HH", 6) if listing else (0, 0)
+    if not listing or not count:
+        members = read_members(container, MOVIE_OWNER, first_member or 1, version)
+        yield CastLibrary("Internal", members)
+        return
+    container.budget.spend(limits.LIBRARIES, count)
+    items = ItemList.after_header(listing)
+    for index in range(count):
+        name, path, preload, numbering = (items[index * items_each + n] for n in (1, 2, 3, 4))
+        members = {}
+        if not path.counted_text():
+            first, owner = numbering.fields("H2xi")
+            members = read_members(container, owner, first or 1, version)
+        mode = preload.integer("H", 0) if preload else 0
+        yield CastLibrary(name.counted_text(), members, path.counted_text(), mode)
+
+
+def _unsupported(movie: MovieFile) -> Iterator[str]:
+    if movie.version > _NEWEST_KNOWN:
+        yield "Director 12, which is read as if it were 11.5"
+    members = (member for library in movie.libraries for member in library.members.values())
+    for gap, count in Counter(gap for member in members for gap in _gaps(member)).items():
+        yield f"{gap} ({count} member{'s' * (count > 1)})"
+
+
+def _gaps(member: Member) -> Iterator[str]:
+    match member.type:
+        case MemberType.UNKNOWN:
+            yield "an unknown type of member"
+        case MemberType.FILM_LOOP | MemberType.MOVIE:
+            yield "the frames and scripts inside a film loop or linked movie"
+        case MemberType.DIGITAL_VIDEO:
+            yield "the length of a video"
+        case MemberType.SOUND if member.milliseconds is None:
+            yield "the length of a linked or unrecognised sound"
+        case MemberType.XTRA if member.text is None:
+            yield f"the content of #{member.xtra} media"
+    if member.script:
+        scripts = (member.script, *member.script.factories)
+        codes = (handler.code for script in scripts for handler in script.handlers)
+        unknown = {operand for code in codes for op, operand in code if op is Op.UNKNOWN}
+        for opcode in sorted(unknown, key=str):
+            yield "JavaScript syntax" if opcode == JAVASCRIPT else f"opcode {opcode:#04x}"
