@@ -24,6 +24,7 @@ from director_async.moviefile.data import (
     TempoKind,
     Transition,
 )
+from director_async.moviefile.disassembly import disassemble
 from director_async.moviefile.errors import MovieFileError, printable
 from director_async.moviefile.folders import CAST_SUFFIXES, MOVIE_SUFFIXES, Folders
 from director_async.moviefile.loading import load
@@ -60,6 +61,7 @@ __all__ = [
     "TempoKind",
     "Transition",
     "VariableKind",
+    "disassemble",
     "load",
     "parse",
     "printable",

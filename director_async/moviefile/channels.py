@@ -7,6 +7,9 @@ from typing import NamedTuple
 
 from director_async.moviefile.data import MemberRef, SpriteState, Tempo, TempoKind, Transition
 
+_HAS_BLEND = 0x10  # in the line width's byte
+_BLEND_INK = 32
+
 
 class Cell(NamedTuple):
     """A sprite channel in one frame. A span lasts while `link` stays the same."""
@@ -100,53 +103,49 @@ def _tempo_code(parameter: int, code: int) -> Tempo | None:
 
 
 def _sprite_4(record: bytearray) -> Cell | None:
-    kind, fore, back, ink, number, *box, script, flags, blend = struct.unpack(
-        ">xBBBxBH4hHBB", record
+    kind, fore, back, line, ink, number, *box, script, flags, blend = struct.unpack(
+        ">x5BH4hHBB", record
     )
     if not kind:
         return None
-    return Cell(_ref(1, script), _state(kind, ink, 1, number, fore, back, box, flags, blend))
+    state = _state(MemberRef(1, number), box, kind, ink, fore, back, flags, blend, line)
+    return Cell(_ref(1, script), state)
 
 
 def _sprite_5(record: bytearray) -> Cell | None:
-    kind, ink, library, number, fore, back, *box, flags, blend = struct.unpack(
-        ">BBHH4xBB4hBB2x", record
+    kind, ink, library, number, fore, back, *box, flags, blend, line = struct.unpack(
+        ">BBHH4xBB4h3Bx", record
     )
     if not kind:
         return None
-    state = _state(kind, ink, library, number, fore, back, box, flags, blend)
+    state = _state(MemberRef(library or 1, number), box, kind, ink, fore, back, flags, blend, line)
     return Cell(_ref_at(record, 6), state)
 
 
 def _sprite_6(record: bytearray) -> Cell | None:
-    kind, ink, fore, back, library, number, span, *box, flags, blend = struct.unpack_from(
-        ">4BHHI4hBB", record
+    kind, ink, fore, back, library, number, span, *box, flags, blend, line = struct.unpack_from(
+        ">4BHHI4h3B", record
     )
     if not kind:
         return None
-    state = _state(kind, ink, library, number, fore, back, box, flags, blend)
-    if len(record) == 48:
-        line, rotation, skew = struct.unpack_from(">B5xii", record, 22)
-        if line & 0x60 or rotation or skew:
-            state = state._replace(flip_h=bool(line & 0x20), flip_v=bool(line & 0x40))
-            state = state._replace(rotation=rotation / 100, skew=skew / 100)
+    state = _state(MemberRef(library or 1, number), box, kind, ink, fore, back, flags, blend, line)
+    if len(record) == 48:  # from Director 7 on
+        rotation, skew = struct.unpack_from(">ii", record, 28)
+        state = state._replace(
+            flip_h=bool(line & 0x20),
+            flip_v=bool(line & 0x40),
+            rotation=rotation / 100,
+            skew=skew / 100,
+        )
     return Cell(span, state)
 
 
-def _state(
-    kind: int,
-    ink: int,
-    library: int,
-    number: int,
-    fore: int,
-    back: int,
-    box: list[int],
-    flags: int,
-    transparency: int,
-) -> SpriteState:
+def _state(member: MemberRef, box: list[int], *codes: int) -> SpriteState:
     y, x, height, width = box
+    kind, ink, fore, back, flags, transparency, line = codes
+    blends = line & _HAS_BLEND or ink & 0x3F == _BLEND_INK
     return SpriteState(
-        MemberRef(library or 1, number),
+        member,
         x,
         y,
         width,
@@ -155,7 +154,7 @@ def _state(
         ink=ink & 0x3F,
         fore_color=fore,
         back_color=back,
-        blend=round(100 * (255 - transparency) / 255),
+        blend=round(100 * (255 - transparency) / 255) if blends else 100,
         stretch=bool(ink & 0x80),
         trails=bool(ink & 0x40),
         moveable=bool(flags & 0x80),

@@ -101,7 +101,8 @@ class Member:
     xtra: str = ""  # an XTRA member's own type, such as "text" or "flash"
     script: Script | None = None
     text: str | None = None  # of fields, buttons and text members; lines end in CR
-    size: tuple[int, int] | None = None  # width, height
+    # Width and height. For buttons, fields and shapes the sprite's own size is the one on stage.
+    size: tuple[int, int] | None = None
     registration: tuple[int, int] = (0, 0)  # x, y from the top-left corner; a sprite's loc is here
     milliseconds: int | None = None  # how long a sound or transition lasts, where known
     loops: bool = False  # a sound that repeats until stopped

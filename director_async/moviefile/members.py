@@ -110,9 +110,8 @@ def _with_xtra_geometry(member: Member, data: Chunk) -> Member:
 
 
 def _placed(member: Member, rect: Rect, x: int, y: int) -> Member:
-    return replace(
-        member, size=(rect.width, rect.height), registration=(x - rect.left, y - rect.top)
-    )
+    size = max(rect.width, 0), max(rect.height, 0)
+    return replace(member, size=size, registration=(x - rect.left, y - rect.top))
 
 
 def _with_media(member: Member, container: Container, resource: int) -> Member:

@@ -8,9 +8,11 @@ from director_async.moviefile.bytecode import Decoder, Literal
 from director_async.moviefile.chunk import Chunk
 from director_async.moviefile.container import Container
 from director_async.moviefile.data import Handler, Script, ScriptKind
+from director_async.moviefile.opcodes import Op
 
 _IS_FACTORY = 0x10
 _STRING, _INTEGER, _FLOAT = 1, 4, 9
+_MAY_USE_PROPERTY = (Op.GET_PROPERTY, Op.SET_PROPERTY, Op.PUSH_REFERENCE)
 
 
 class ScriptContext:
@@ -73,15 +75,27 @@ class ScriptContext:
             handlers.append(
                 Handler(self._name(chunk, name), arguments, locals_, globals_, decoder.decode())
             )
+        if is_factory:
+            properties = self._instance_variables(chunk, handlers)
+        else:
+            properties = tuple(filter(None, self._name_table(chunk, *chunk.fields("HI", 60))))
         return Script(
             kind,
             tuple(handlers),
-            properties=tuple(filter(None, self._name_table(chunk, *chunk.fields("HI", 60)))),
+            properties=properties,
             globals=tuple(filter(None, self._name_table(chunk, *chunk.fields("HI", 66)))),
             factory_name=self._name(chunk, chunk.integer("h", 48)) if is_factory else "",
             factories=factories,
             source=source,
         )
+
+    def _instance_variables(self, chunk: Chunk, methods: list[Handler]) -> tuple[str, ...]:
+        """A factory's table also holds stray numbers, so keep only names that its code uses."""
+        count, at = chunk.fields("HI", 60)
+        indexes = chunk.integers("h", at, count)
+        listed = dict.fromkeys(self._names[n] for n in indexes if 0 <= n < len(self._names))
+        used = {name for each in methods for op, name in each.code if op in _MAY_USE_PROPERTY}
+        return tuple(name for name in listed if name in used)
 
     def _name(self, chunk: Chunk, index: int) -> str:
         if index >= len(self._names):

@@ -1,0 +1,142 @@
+"""The `inspect` command: what a movie or cast file holds."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from director_async.moviefile import Behavior, CastLibrary, Member, MovieFile, Score
+
+
+def inspect(
+    movie: Annotated[Path, typer.Argument(help="A Director movie or cast file.")],
+    members: Annotated[bool, typer.Option("--members", help="List every cast member.")] = False,
+    score: Annotated[bool, typer.Option("--score", help="List the score's spans.")] = False,
+    scripts: Annotated[bool, typer.Option("--scripts", help="Disassemble the scripts.")] = False,
+) -> None:
+    """Summarise a movie or cast, and list what it uses that is not supported."""
+    from director_async.moviefile import load, printable
+
+    file = load(movie)
+    sections = [_summary(file), _unsupported(file)]
+    if members:
+        sections.append(_member_listing(file))
+    if score and file.score:
+        sections.append(_score_listing(file.score))
+    if scripts:
+        sections.append(_script_listing(file))
+    for section in sections:
+        for line in section:
+            typer.echo(printable(line))
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _libraries(file: MovieFile) -> Iterator[tuple[str, CastLibrary]]:
+    for number, library in enumerate(file.libraries, 1):
+        yield f"castLib {number}", library
+    if file.shared_cast:
+        yield "shared cast", file.shared_cast
+
+
+def _type_name(member: Member) -> str:
+    return member.xtra or member.type.name.lower().replace("_", " ")
+
+
+def _summary(file: MovieFile) -> Iterator[str]:
+    version = "4.0.4" if file.version == 404 else f"{file.version / 100:g}"
+    kind = ("compressed " if file.compressed else "") + ("movie" if file.score else "cast")
+    yield f"{file.name}: Director {version} {kind}, saved on {file.platform}"
+    if score := file.score:
+        yield f"Stage: {file.stage.width} x {file.stage.height}, {file.frame_rate} frames a second"
+        yield (
+            f"Score: {_count(score.frame_count, 'frame')}, {_count(len(score.sprites), 'sprite')}"
+            f" in {_count(len({span.channel for span in score.sprites}), 'channel')},"
+            f" {_count(len(score.frame_scripts), 'frame script')}"
+        )
+    if file.labels:
+        yield "Labels: " + ", ".join(f"{name} ({frame})" for frame, name in file.labels)
+    for title, library in _libraries(file):
+        types = Counter(map(_type_name, library.members.values())).most_common()
+        content = ", ".join(f"{count:,} {name}" for name, count in types) or "empty"
+        source = f" from {library.path}" if library.path else ""
+        found = library.path not in file.missing_casts
+        yield f'{title} "{library.name}"{source}: {content if found else "FILE NOT FOUND"}'
+    every = [
+        script
+        for _, library in _libraries(file)
+        for member in library.members.values()
+        if member.script
+        for script in (member.script, *member.script.factories)
+    ]
+    handlers = sum(len(script.handlers) for script in every)
+    yield f"Lingo: {_count(len(every), 'script')}, {_count(handlers, 'handler')}"
+
+
+def _unsupported(file: MovieFile) -> Iterator[str]:
+    if file.unsupported:
+        yield "Not supported:"
+        yield from (f"  {gap}" for gap in file.unsupported)
+
+
+def _member_listing(file: MovieFile) -> Iterator[str]:
+    for title, library in _libraries(file):
+        yield from ("", f'{title} "{library.name}"')
+        for member in library.members.values():
+            facts = [f'{_type_name(member)} "{member.name}"']
+            if member.size:
+                facts.append("{} x {}".format(*member.size))
+            if member.milliseconds is not None:
+                facts.append(f"{member.milliseconds:,} ms")
+            if member.script:
+                facts.append(f"{member.script.kind.value} script")
+            if member.text:
+                facts.append(repr(member.text[:60]) + "..." * (len(member.text) > 60))
+            yield f"{member.number:6}  {', '.join(facts)}"
+
+
+def _score_listing(score: Score) -> Iterator[str]:
+    def behaviors(listed: Iterable[Behavior]) -> str:
+        return "".join(
+            f"; script {_ref(*each.script)} {each.initializer}".rstrip() for each in listed
+        )
+
+    def frames(start: int, end: int) -> str:
+        return f"  frames {start}-{end}:" if end > start else f"  frame {start}:"
+
+    yield from ("", "Score")
+    for run in score.tempos:
+        yield f"{frames(run.start, run.end)} tempo, {run.value.kind.value} {run.value.value}"
+    for span in sorted((*score.frame_scripts, *score.sprites), key=lambda each: each.start):
+        what = "frame script"
+        for _, state in span.states[:1]:
+            what = (
+                f"sprite {span.channel}, member {_ref(*state.member)}"
+                f" at {state.x},{state.y}, {state.width} x {state.height}"
+            )
+        yield f"{frames(span.start, span.end)} {what}{behaviors(span.behaviors)}"
+
+
+def _ref(library: int, number: int) -> str:
+    return str(number) if library == 1 else f"{number} of castLib {library}"
+
+
+def _script_listing(file: MovieFile) -> Iterator[str]:
+    from director_async.moviefile import disassemble
+
+    for title, library in _libraries(file):
+        for member in library.members.values():
+            if member.script:
+                kind = member.script.kind.value
+                yield from (
+                    "",
+                    f'-- {kind} script "{member.name}", member {member.number} of {title}',
+                )
+                yield from disassemble(member.script)

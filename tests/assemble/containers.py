@@ -1,0 +1,73 @@
+"""Wraps resources, a list of (tag, payload) whose ids count from 3, in a file."""
+
+import struct
+import zlib
+
+FIRST_ID = 3
+ZLIB_GUID = 0xAC99E904
+MEDIA = ("STXT", "XMED", "snd ")
+
+
+def tag_bytes(tag, order):
+    return tag.encode()[:: -1 if order == "<" else 1]
+
+
+def plain(resources, order, kind="MV93"):
+    def chunk(tag, payload):
+        return tag_bytes(tag, order) + struct.pack(order + "I", len(payload)) + payload
+
+    def entry(tag, length, offset):
+        return tag_bytes(tag, order) + struct.pack(order + "II8x", length, offset)
+
+    count = FIRST_ID + len(resources)
+    imap = chunk("imap", struct.pack(order + "III", 1, 32, 0))
+    table = struct.pack(order + "HHii12x", 24, 20, count, count)
+    table += entry("RIFX", 0, 0) + entry("imap", 12, 12) + entry("mmap", 24 + 20 * count, 32)
+    body = bytearray()
+    for tag, payload in resources:
+        table += entry(tag, len(payload), 64 + 20 * count + len(body))
+        body += chunk(tag, payload)
+    return chunk("RIFX", tag_bytes(kind, order) + imap + chunk("mmap", table) + body)
+
+
+def varint(value):
+    groups = [value & 0x7F]
+    while value := value >> 7:
+        groups.append(value & 0x7F | 0x80)
+    return bytes(reversed(groups))
+
+
+def afterburner(resources, order, kind="FGDM"):
+    """As in real files, media is packed apart and everything else in the first segment."""
+
+    def section(tag, payload):
+        return tag_bytes(tag, order) + varint(len(payload)) + payload
+
+    def entry(resource, tag, *place):
+        return b"".join(map(varint, (resource, *place, 0))) + tag_bytes(tag, order)
+
+    numbered = list(enumerate(resources, FIRST_ID))
+    initial = b"".join(varint(n) + payload for n, (tag, payload) in numbered if tag not in MEDIA)
+    body = zlib.compress(initial)
+    table = bytes(2) + varint(len(resources) + 1) + entry(2, "ILS ", 0, len(body), len(initial))
+    for resource, (tag, payload) in numbered:
+        if tag in MEDIA:
+            packed = zlib.compress(payload)
+            table += entry(resource, tag, len(body), len(packed), len(payload))
+            body += packed
+        else:
+            table += entry(resource, tag, 0xFFFFFFFF, len(payload), len(payload))
+    content = (
+        tag_bytes(kind, order)
+        + section("Fver", varint(0x500))
+        + section("Fcdr", zlib.compress(struct.pack(order + "HI12x", 1, ZLIB_GUID) + b"zlib\0"))
+        + section("ABMP", varint(0) + varint(len(table)) + zlib.compress(table))
+        + section("FGEI", b"")
+        + body
+    )
+    return tag_bytes("RIFX", order) + struct.pack(order + "I", len(content)) + content
+
+
+def macbinary(data, file_type=b"MV93"):
+    header = b"\0\5Movie".ljust(65, b"\0") + file_type + b"MD93"
+    return header.ljust(128, b"\0") + data
