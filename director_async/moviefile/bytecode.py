@@ -55,6 +55,7 @@ class Decoder:
     local_count: int
 
     def decode(self) -> tuple[Instruction, ...]:
+        self.code.budget.check(limits.HANDLER_BYTES, len(self.code))
         self.code.budget.spend(limits.CODE_BYTES, len(self.code))
         raw = list(self._split())
         indexes = {address: index for index, (address, _, _) in enumerate(raw)}

@@ -50,23 +50,24 @@ class Container:
         self.encoding = "latin-1"  # until the movie's settings have been read
         self.compressed = kind in ("FGDM", "FGDC")
         self._map = AfterburnerMap(file) if self.compressed else _PlainMap(file)
+        self.tags = self._map.tags
         self._owned: dict[tuple[int, str], int] = {}
         keys = self.first("KEY*")
         if keys is None:
             raise file.corrupt("has no table of keys")
         keys.order = file.order
         for resource, owner, tag in keys.table("iiI", 12, keys.integer("I", 8)):
-            if self._map.tags.get(resource) == tag_name(tag):
+            if self.tags.get(resource) == tag_name(tag):
                 self._owned.setdefault((owner, tag_name(tag)), resource)
 
     def get(self, resource: int, tag: str) -> Chunk | None:
-        if self._map.tags.get(resource) != tag:
+        if self.tags.get(resource) != tag:
             return None
         payload = self._map.payload(resource)
         return Chunk(f"{tag.strip()} chunk {resource}", payload, self.budget, ">", self.encoding)
 
     def first(self, *tags: str) -> Chunk | None:
-        found = (self.get(resource, tag) for resource, tag in self._map.tags.items() if tag in tags)
+        found = (self.get(resource, tag) for resource, tag in self.tags.items() if tag in tags)
         return next(found, None)
 
     def owned(self, owner: int, tag: str) -> Chunk | None:

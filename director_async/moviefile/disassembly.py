@@ -6,6 +6,8 @@ from director_async.moviefile.data import Handler, Instruction, Script
 from director_async.moviefile.errors import printable
 from director_async.moviefile.opcodes import Op, PutMode, VariableKind
 
+_LONGEST_TEXT = 200
+
 
 def disassemble(script: Script) -> Iterator[str]:
     """Yields printable lines. Jumps name the number that stands before their target."""
@@ -33,6 +35,8 @@ def _operand(instruction: Instruction, handler: Handler, script: Script) -> str:
     match instruction:
         case (_, None):
             return ""
+        case (Op.PUSH_CONSTANT, str(text)) if len(text) > _LONGEST_TEXT:
+            return f"{text[:_LONGEST_TEXT]!r}..."
         case (Op.PUSH_CONSTANT, value):
             return repr(value)
         case (Op.GET_ARGUMENT | Op.SET_ARGUMENT, int(index)):

@@ -9,7 +9,7 @@ from unicodedata import normalize
 MOVIE_SUFFIXES = (".dir", ".dxr", ".dcr")
 CAST_SUFFIXES = (".cst", ".cxt", ".cct")
 
-_DEEPEST = 32  # how many of a path's last components are looked at
+_DEEPEST = 64  # how many of a path's last components are looked at
 
 
 def _key(name: str) -> str:
@@ -32,7 +32,8 @@ class Folders:
 
     def names_in(self, folder: Path) -> list[str]:
         """Sorted whatever their case. Empty for a folder that is missing or may not be read."""
-        return [name for name in self._listing(folder) if self.allows(folder / name)]
+        names = self._listing(folder) if self.allows(folder) else []
+        return [name for name in names if self.allows(folder / name)]
 
     def find(self, written: str, beside: Path, suffixes: Sequence[str] = ()) -> Path | None:
         """The file that `written` means to a movie in the folder `beside`.
@@ -45,47 +46,57 @@ class Folders:
         has_known_suffix = PurePosixPath(_key(name)).suffix in (*MOVIE_SUFFIXES, *CAST_SUFFIXES)
         stem = name.rpartition(".")[0] if has_known_suffix else name
         names = [name, *(stem + suffix for suffix in suffixes), *([stem] if suffixes else [])]
-        for start in range(len(folders) + 1):
-            if folder := self._descend(beside, folders[start:]):
-                for candidate in names:
-                    if found := self._child(folder, candidate, is_folder=False):
-                        return found
+        places = [self._absolute(folders, beside)]
+        places += (self._descend(beside, folders[start:]) for start in range(len(folders) + 1))
+        for folder in filter(None, dict.fromkeys(places)):
+            for candidate in names:
+                for path in self._matches(folder, candidate):
+                    if self.allows(path) and os.path.isfile(path):
+                        return path
         return None
 
     def find_folder(self, written: str, beside: Path) -> Path | None:
         """The folder that `written` means: relative to `beside`, or absolute and allowed."""
         components = _components(written)
+        if written.startswith(("/", "\\")):
+            return self._absolute(components, beside)
+        return self._absolute(components, beside) or self._descend(beside, components)
+
+    def _absolute(self, components: list[str], beside: Path) -> Path | None:
+        """A path of this machine, such as one that a movie built from its own."""
+        keys = [_key(part) for part in components]
         for root in (Path(os.path.abspath(beside)), *self._allowed):
             prefix = [_key(part) for part in _components(str(root))]
-            if [_key(part) for part in components[: len(prefix)]] == prefix:
+            if keys[: len(prefix)] == prefix:
                 return self._descend(root, components[len(prefix) :])
-        return None if written.startswith(("/", "\\")) else self._descend(beside, components)
+        return None
 
     def _descend(self, folder: Path, components: Sequence[str]) -> Path | None:
         for name in components:
             if name == "..":
                 folder = Path(os.path.realpath(folder)).parent
-            elif child := self._child(folder, name, is_folder=True):
+            elif child := next(filter(os.path.isdir, self._matches(folder, name)), None):
                 folder = child
             else:
                 return None
         return folder if self.allows(folder) else None
 
-    def _child(self, folder: Path, name: str, *, is_folder: bool) -> Path | None:
+    def _matches(self, folder: Path, name: str) -> list[Path]:
+        """The exact spelling comes first."""
         key = _key(name)
         matches = [each for each in self._listing(folder) if _key(each) == key]
-        for match in sorted(matches, key=lambda each: each != name):
-            path = folder / match
-            if self.allows(path) and (os.path.isdir(path) if is_folder else os.path.isfile(path)):
-                return path
-        return None
+        return [folder / match for match in sorted(matches, key=lambda each: each != name)]
 
     def _listing(self, folder: Path) -> list[str]:
+        """Outside the allowed folders, only the names that lead to one of them can be seen."""
+        real = Path(os.path.realpath(folder))
+        if not self.allows(real):
+            below = (root for root in self._allowed if root.is_relative_to(real))
+            return [root.relative_to(real).parts[0] for root in below]
         try:
-            names = os.listdir(folder) if self.allows(folder) else []
+            return sorted(os.listdir(real), key=lambda name: (_key(name), name))
         except OSError:
             return []
-        return sorted(names, key=lambda name: (_key(name), name))
 
 
 def _components(written: str) -> list[str]:

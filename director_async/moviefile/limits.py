@@ -21,6 +21,7 @@ TABLE_ENTRIES = Limit(4_000_000, "table entries")
 NAMES = Limit(500_000, "names in scripts")
 HANDLERS = Limit(100_000, "handlers")
 CODE_BYTES = Limit(4 << 20, "bytes of bytecode")
+HANDLER_BYTES = Limit(256 << 10, "bytes of bytecode in one handler")
 FRAMES = Limit(100_000, "frames")
 SCORE_CHANGES = Limit(1_000_000, "changes in the score")
 

@@ -30,6 +30,9 @@ def load(path: Path, folders: Folders | None = None) -> MovieFile:
         if found := folders.find(library.path, path.parent, CAST_SUFFIXES):
             if found not in casts:
                 casts[found] = _read(found, budget)
+            else:
+                with about_file(path.name):
+                    budget.spend(limits.MEMBERS, len(casts[found].libraries[0].members))
             libraries[index] = replace(library, members=casts[found].libraries[0].members)
         else:
             missing.append(library.path)

@@ -26,10 +26,11 @@ def read_members(container: Container, owner: int, first: int, version: int) -> 
     if not slots:
         return {}
     scripts = ScriptContext(container, owner, version)
+    resources = slots.integers("i", 0, len(slots) // 4)
+    container.budget.spend(limits.MEMBERS, len(resources) - resources.count(0))
     members = {}
-    for number, resource in enumerate(slots.integers("i", 0, len(slots) // 4), first):
+    for number, resource in enumerate(resources, first):
         if chunk := container.get(resource, "CASt"):
-            container.budget.spend(limits.MEMBERS)
             kind, info, details = _split(chunk, version)
             member = _with_info(Member(number, kind), info, details, scripts)
             members[number] = _with_media(_with_geometry(member, details), container, resource)
@@ -75,17 +76,17 @@ def _linked_file(items: ItemList) -> str:
 
 
 def _with_geometry(member: Member, details: Chunk) -> Member:
-    """Also reads the rest of what the details hold."""
+    """Also reads the rest of the details. Their length varies, and what is absent stays unknown."""
     if member.type is MemberType.BITMAP and len(details) >= 22:
         y, x = details.fields("hh", 18)
         return _placed(member, details.rect(2), x, y)
-    if member.type in _RECT_AT:
+    if member.type in _RECT_AT and len(details) >= _RECT_AT[member.type] + 8:
         rect = details.rect(_RECT_AT[member.type])
         return _placed(member, rect, rect.left, rect.top)
-    if member.type in _CENTERED:
+    if member.type in _CENTERED and len(details) >= 8:
         rect = details.rect(0)
         return _placed(member, rect, rect.left + rect.width // 2, rect.top + rect.height // 2)
-    if member.type is MemberType.TRANSITION:
+    if member.type is MemberType.TRANSITION and len(details) >= 6:
         return replace(member, milliseconds=details.integer("H", 4))
     if member.type is MemberType.XTRA:
         length = details.integer("I", 0)

@@ -8,7 +8,7 @@ from director_async.moviefile import limits
 from director_async.moviefile.bytecode import JAVASCRIPT
 from director_async.moviefile.chunk import ItemList
 from director_async.moviefile.container import MOVIE_OWNER, TOO_OLD, Container
-from director_async.moviefile.data import CastLibrary, Member, MemberType, MovieFile
+from director_async.moviefile.data import CastLibrary, Member, MemberType, MovieFile, Score
 from director_async.moviefile.errors import MovieFileError, about_file
 from director_async.moviefile.members import read_members
 from director_async.moviefile.opcodes import Op
@@ -54,11 +54,12 @@ def _read(container: Container, name: str) -> MovieFile:
     is_mac = platform == _MACINTOSH
     container.encoding = "utf-8" if version >= 1100 else "mac-roman" if is_mac else "cp1252"
     score, labels, info = (container.owned(MOVIE_OWNER, tag) for tag in ("VWSC", "VWLB", "VWFI"))
+    # Only movies have file info. One whose score was never touched has no score chunk.
     return MovieFile(
         name,
         version,
         tuple(_libraries(container, first_member, version)),
-        score=read_score(score, version) if score else None,
+        score=read_score(score, version) if score else Score() if info else None,
         labels=read_labels(labels) if labels else (),
         stage=config.rect(4),
         frame_rate=frame_rate,

@@ -12,7 +12,7 @@ def tag_bytes(tag, order):
     return tag.encode()[:: -1 if order == "<" else 1]
 
 
-def plain(resources, order, kind="MV93"):
+def plain(resources, order):
     def chunk(tag, payload):
         return tag_bytes(tag, order) + struct.pack(order + "I", len(payload)) + payload
 
@@ -27,7 +27,7 @@ def plain(resources, order, kind="MV93"):
     for tag, payload in resources:
         table += entry(tag, len(payload), 64 + 20 * count + len(body))
         body += chunk(tag, payload)
-    return chunk("RIFX", tag_bytes(kind, order) + imap + chunk("mmap", table) + body)
+    return chunk("RIFX", tag_bytes("MV93", order) + imap + chunk("mmap", table) + body)
 
 
 def varint(value):
@@ -37,8 +37,11 @@ def varint(value):
     return bytes(reversed(groups))
 
 
-def afterburner(resources, order, kind="FGDM"):
-    """As in real files, media is packed apart and everything else in the first segment."""
+def afterburner(resources, order, edit=lambda tag, data: data):
+    """As in real files, media is packed apart and everything else in the first segment.
+
+    `edit` may change the codec list, the map and that segment before they are compressed.
+    """
 
     def section(tag, payload):
         return tag_bytes(tag, order) + varint(len(payload)) + payload
@@ -48,6 +51,7 @@ def afterburner(resources, order, kind="FGDM"):
 
     numbered = list(enumerate(resources, FIRST_ID))
     initial = b"".join(varint(n) + payload for n, (tag, payload) in numbered if tag not in MEDIA)
+    initial = edit("ILS ", initial)
     body = zlib.compress(initial)
     table = bytes(2) + varint(len(resources) + 1) + entry(2, "ILS ", 0, len(body), len(initial))
     for resource, (tag, payload) in numbered:
@@ -57,10 +61,12 @@ def afterburner(resources, order, kind="FGDM"):
             body += packed
         else:
             table += entry(resource, tag, 0xFFFFFFFF, len(payload), len(payload))
+    table = edit("ABMP", table)
+    codecs = edit("Fcdr", struct.pack(order + "HI12x", 1, ZLIB_GUID) + b"zlib\0")
     content = (
-        tag_bytes(kind, order)
+        tag_bytes("FGDM", order)
         + section("Fver", varint(0x500))
-        + section("Fcdr", zlib.compress(struct.pack(order + "HI12x", 1, ZLIB_GUID) + b"zlib\0"))
+        + section("Fcdr", zlib.compress(codecs))
         + section("ABMP", varint(0) + varint(len(table)) + zlib.compress(table))
         + section("FGEI", b"")
         + body
