@@ -46,6 +46,8 @@ def main(
     seed: Annotated[int, typer.Option(help="The first mutant's seed; each next adds one.")] = 0,
 ) -> None:
     files = originals(folders or [])
+    # Small files are quick to try, and have as many kinds of chunk.
+    weights = [len(mutator.resources) ** -0.5 for _, mutator in files]
     resource.setrlimit(resource.RLIMIT_AS, (MEMORY_CAP, MEMORY_CAP))
     signal.signal(signal.SIGALRM, time_is_up)
     outcomes: Counter[str] = Counter()
@@ -53,7 +55,7 @@ def main(
     slowest, end = 0.0, time.monotonic() + seconds
     while time.monotonic() < end:
         chance = random.Random(seed)
-        name, mutator = chance.choice(files)
+        name, mutator = chance.choices(files, weights)[0]
         mutant = mutator.mutant(chance)
         started = time.monotonic()
         signal.alarm(SECONDS_EACH)

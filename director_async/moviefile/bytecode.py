@@ -61,7 +61,11 @@ class Decoder:
         indexes = {address: index for index, (address, _, _) in enumerate(raw)}
         indexes[len(self.code)] = len(raw)
         decoded: list[Instruction] = []
+        resolved: dict[tuple[int, int], Instruction] = {}  # most instructions repeat
         for address, opcode, operand in raw:
+            if known := resolved.get((opcode, operand)):
+                decoded.append(known)
+                continue
             op = _OPS.get(opcode, Op.UNKNOWN)
             if op is Op.JUMP or op is Op.JUMP_IF_FALSE:
                 target = address - operand if opcode == _JUMP_BACK else address + operand
@@ -72,6 +76,7 @@ class Decoder:
                 decoded.append(self._resolve_variable(op, operand, decoded))
             else:
                 decoded.append(self._resolve(op, opcode, operand))
+                resolved[opcode, operand] = decoded[-1]
         end = Instruction(Op.JUMP, len(raw)), Instruction(Op.JUMP_IF_FALSE, len(raw))
         if not decoded or decoded[-1].op is not Op.EXIT or any(jump in decoded for jump in end):
             decoded.append(Instruction(Op.EXIT))

@@ -20,6 +20,7 @@ from director_async.moviefile.data import (
 )
 
 T = TypeVar("T")
+_Patch = tuple[int, bytes, range]  # offset in the frame, new bytes, records touched
 
 _HAS_SPANS = -3
 _MOST_RECORDS = 1006
@@ -100,24 +101,35 @@ def _read_entries(chunk: Chunk) -> ItemList | None:
 
 def _play(stream: Chunk, buffer: bytearray, record_size: int) -> Iterator[set[int]]:
     """Patches the buffer frame by frame, and yields which records each frame touched."""
+    for patches in _read_patches(stream, len(buffer), record_size):
+        touched: set[int] = set()
+        for offset, data, records in patches:
+            buffer[offset : offset + len(data)] = data
+            touched.update(records)
+        yield touched
+
+
+def _read_patches(stream: Chunk, frame_size: int, record_size: int) -> list[list[_Patch]]:
+    """Reads them all before any is decoded, so that a score past the limits is refused early."""
     end, at = stream.fields("II")
+    frames = []
     while at < end:
         stream.budget.spend(limits.FRAMES)
         length = stream.integer("H", at)
-        patches = stream.part(at + 2, length - 2)
+        frame = stream.part(at + 2, length - 2)
         at += length
-        touched: set[int] = set()
+        patches = []
         position = 0
-        while position < len(patches):
-            count, offset = patches.fields("HH", position)
-            if offset + count > len(buffer):
+        while position < len(frame):
+            count, offset = frame.fields("HH", position)
+            if offset + count > frame_size:
                 raise stream.corrupt("changes a channel that does not exist")
-            buffer[offset : offset + count] = patches.view(position + 4, count)
+            records = range(offset // record_size, -(-(offset + count) // record_size))
+            stream.budget.spend(limits.SCORE_CHANGES, len(records) or 1)
+            patches.append((offset, bytes(frame.view(position + 4, count)), records))
             position += 4 + count
-            stream.budget.spend(limits.TABLE_ENTRIES)
-            touched.update(range(offset // record_size, -(-(offset + count) // record_size)))
-        stream.budget.spend(limits.SCORE_CHANGES, len(touched))
-        yield touched
+        frames.append(patches)
+    return frames
 
 
 def _sprite_spans(

@@ -107,6 +107,7 @@ class ScriptContext:
 
     def _literals(self, chunk: Chunk) -> list[Literal | None]:
         count, at, data_at = chunk.fields("HI4xI", 78)
+        chunk.budget.spend(limits.NAMES, count)
         literals: list[Literal | None] = []
         for kind, value in chunk.table(self._literal_layout, at, count):
             if kind in (_STRING, _FLOAT):

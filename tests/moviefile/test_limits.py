@@ -77,10 +77,22 @@ def test_too_long_a_handler():
     refused(movie.to_bytes(), limits.HANDLER_BYTES)
 
 
-def test_too_many_frames():
-    frames = b"\0\2" * (limits.FRAMES.most + 1)
+@pytest.mark.parametrize(
+    ("frame", "count", "limit"),
+    [
+        (b"\0\2", limits.FRAMES.most + 1, limits.FRAMES),
+        (
+            struct.pack(">HHH1000x", 1006, 1000, 0),
+            limits.SCORE_CHANGES.most // 49,
+            limits.SCORE_CHANGES,
+        ),
+    ],
+    ids=["frames", "changes"],
+)
+def test_too_large_a_score(frame, count, limit):
+    frames = frame * count
     stream = struct.pack(">III4H", 20 + len(frames), 20, 0, 4, 20, 50, 0) + frames
-    refused(with_payload(MovieBuilder(404, frame_count=1), "VWSC", stream), limits.FRAMES)
+    refused(with_payload(MovieBuilder(404, frame_count=1), "VWSC", stream), limit)
 
 
 @pytest.mark.parametrize("version", VERSIONS)
