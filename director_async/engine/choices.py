@@ -1,0 +1,69 @@
+"""Every free decision of a run passes through here."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+from ..model.times import Between, Time, microseconds
+
+
+class Choice(NamedTuple):
+    """A question with an integer answer from `low` to `high` inclusive.
+
+    `kind`, `subject` and `nth` (from 0) name it in a way that survives most edits to the handlers.
+    A time is in microseconds and is added to `origin`. Anything else has no `origin`, and
+    indexes `options` if there are any.
+    """
+
+    kind: str
+    subject: str
+    nth: int
+    low: int
+    high: int
+    usual: int
+    origin: int | None = None
+    options: tuple[str, ...] = ()
+
+
+class Chooser(Protocol):
+    def choose(self, choice: Choice) -> int: ...
+
+
+class Choices:
+    """The engine's side of a chooser. With none, every answer is the usual one."""
+
+    def __init__(self, chooser: Chooser | None) -> None:
+        self.chooser = chooser
+        self._asked: Counter[tuple[str, str]] = Counter()
+
+    def time(self, kind: str, subject: str, time: Time, origin: int) -> int:
+        if not isinstance(time, Between):
+            return microseconds(time)
+        low, high = microseconds(time.low), microseconds(time.high)
+        return self.number(kind, subject, low, high, microseconds(time.usually), origin)
+
+    def option(self, kind: str, subject: str, options: Sequence[str]) -> int:
+        return self.number(kind, subject, 0, len(options) - 1, 0, options=tuple(options))
+
+    def order(self, kind: str, labels: Sequence[str]) -> int:
+        """Which of several things due at one instant goes first."""
+        return self.option(kind, " | ".join(labels), labels)
+
+    def number(
+        self,
+        kind: str,
+        subject: str,
+        low: int,
+        high: int,
+        usual: int,
+        origin: int | None = None,
+        options: tuple[str, ...] = (),
+    ) -> int:
+        if self.chooser is None or low == high:
+            return usual
+        nth = self._asked[kind, subject]
+        self._asked[kind, subject] += 1
+        answer = self.chooser.choose(Choice(kind, subject, nth, low, high, usual, origin, options))
+        if not low <= answer <= high:
+            raise ValueError(f"the chooser gave {answer} for {kind} {subject}, not {low} to {high}")
+        return answer

@@ -1,0 +1,100 @@
+"""Calling handlers. They are awaited inline: a task or scope for each would cost far more."""
+
+from __future__ import annotations
+
+from types import CoroutineType
+from typing import TYPE_CHECKING, Any
+
+from . import errors
+from .stack import Call, Recipient, Stop
+
+if TYPE_CHECKING:
+    from .playhead import Playhead
+
+_TOO_LATE = "its span, movie or timeout ended after the event began"
+
+
+async def dispatch(
+    head: Playhead, event: str, recipients: tuple[Recipient, ...], args: tuple[Any, ...] = ()
+) -> Call:
+    """Run each of `recipients`, of which there is at least one, to its end."""
+    engine = head.engine
+    clock = engine.clock
+    if engine.driver.unwinding:
+        raise Stop
+    parent = engine.call
+    if parent is not None:
+        engine.mark(parent)
+    call = engine.call = Call(head, event, recipients, parent, clock.now)
+    if engine.watches_every_handler:
+        call.disturbed = True
+    args = (head.window, *args)
+    value = None
+    try:
+        for recipient in recipients:
+            if call.disturbed and _withheld(call, recipient):
+                continue
+            call.current = recipient
+            try:
+                value = recipient.handler(*args)
+                if type(value) is CoroutineType:
+                    value = await value
+            except BaseException as error:
+                value = None
+                await errors.handler_raised(call, error)
+            if call.disturbed or clock.now != call.started:
+                await _after_handler(call)
+    except Stop:
+        if not engine.failure:
+            engine.record(head, "unwound", call.current.name, reason=engine.ended or head.over)
+        raise
+    finally:
+        engine.log_handlers(call)
+        engine.call = parent
+    call.value = value
+    return call
+
+
+def _withheld(call: Call, recipient: Recipient) -> bool:
+    """Recipients are fixed when an event starts, but earlier ones can rule later ones out."""
+    if call.logged == 0:
+        return False
+    if call.stopped is not None and call.stopped.channel == recipient.channel:
+        reason = "an earlier behavior called stopEvent"  # R7
+    elif recipient.owner is not None and not recipient.owner.live:
+        reason = _TOO_LATE  # G25, O3
+    else:
+        return False
+    engine = call.head.engine
+    engine.call = call.parent
+    engine.record(
+        call.head, "dropped", call.event, recipient.channel or None, detail=recipient.script_name,
+        reason=reason,
+    )  # fmt: skip
+    engine.call = call
+    call.logged += 1
+    return True
+
+
+async def _after_handler(call: Call) -> None:
+    head = call.head
+    engine = head.engine
+    recipient = call.current
+    call.disturbed = True
+    engine.log_handlers(call)
+    if call.unawaited:
+        errors.fail_unawaited(call)
+    engine.guard.check_running()
+    if cost := engine.scenario.handler_cost:
+        subject = f"{recipient.script_name}.{recipient.name}"
+        await engine.guard.block(engine.choices.time("cost", subject, cost, engine.clock.now))
+    now = engine.clock.current()
+    if call.marked is recipient or now != call.started:
+        engine.write(
+            (now, head.place, call.depth, "return", recipient.name, None, None, None, None, None)
+        )
+    if call.parent is None:
+        engine.guard.polls = 0
+        if engine.scenario.invariant is not None:
+            errors.check_invariant(call)
+    call.started, call.place = now, head.place

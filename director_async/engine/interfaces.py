@@ -1,0 +1,50 @@
+"""What a host may supply. Override what you need: each default is complete, and does no I/O.
+
+The engine calls these between or inside handlers. They must not block, and must run no handlers.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Protocol
+
+from ..model.media import Transition
+
+if TYPE_CHECKING:
+    from .connections import Link
+    from .net import Transfer
+    from .sound import SoundChannel
+    from .sprites import Sprite
+    from .window import Window
+
+
+class Stage:
+    def draw(self, win: Window) -> None:
+        """Show `win.movie.sprites` as they are now."""
+
+    def transition(self, win: Window, transition: Transition, progress: float) -> None:
+        """Show one step of a transition, in place of `draw`. The last has `progress` 1."""
+        self.draw(win)
+
+    def hit_test(self, win: Window, x: float, y: float) -> Sprite | None:
+        """The sprite that a mouse event here goes to."""
+        sprites = win.movie.sprites.values()
+        hits = (sprite for sprite in sprites if sprite.contains(x, y) and sprite.takes_mouse)
+        return max(hits, key=lambda sprite: (sprite.depth, sprite.channel), default=None)
+
+
+class Audio:
+    def play(self, win: Window, channel: SoundChannel) -> None:
+        """Start `channel.sound`. The engine times it by its stated duration."""
+
+    def stop(self, win: Window, channel: SoundChannel) -> None:
+        """The sound has ended, or is cut off."""
+
+
+class Network(Protocol):
+    """The default answers from the scenario's `net` and `servers`."""
+
+    def fetch(self, transfer: Transfer) -> None:
+        """Begin a request. Report back through `transfer`, now or from a background task."""
+
+    def connect(self, link: Link) -> None:
+        """Begin a message connection. Report back through `link`."""

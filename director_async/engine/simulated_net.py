@@ -1,0 +1,96 @@
+"""The default network, which answers from the scenario."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from ..model.network import Message, NetError, OneOf, Reply, Request
+from ..model.scenario import Scenario
+from ..model.times import Time
+from .choices import Choices
+from .clock import Clock
+from .connections import Link
+from .net import Transfer, size_of
+
+
+class SimulatedNetwork:
+    def __init__(self, scenario: Scenario, choices: Choices, clock: Clock) -> None:
+        self._scenario = scenario
+        self._choices = choices
+        self._clock = clock
+        self._requests: Counter[str] = Counter()
+
+    def fetch(self, transfer: Transfer) -> None:
+        url = transfer.request.url
+        reply = self._reply(transfer.request)
+        if reply is None:
+            transfer.finish(error=NetError.NOT_FOUND, reason="not found: the URL has no Reply")
+            return
+        latency = self._time("latency", url, reply.after)
+        size, stall = size_of(reply.body), reply.stall
+        stalls_at, pause = (stall.at if stall else 1), 0
+        if stall is not None and stall.lasts is not None:
+            pause = self._choices.time("stall", url, stall.lasts, self._clock.now + latency)
+        is_endless = stall is not None and stall.lasts is None
+        marks = {part / reply.chunks for part in range(1, reply.chunks)}
+        for share in sorted(marks | ({stall.at} if stall and stall.at else set())):
+            if share <= stalls_at or not is_endless:
+                after = round(latency * share) + (pause if share > stalls_at else 0)
+                transfer.progress(int(size * share), size, after=after)
+        if not is_endless:
+            transfer.finish(reply.body, reply.error, after=latency + pause)
+
+    def _reply(self, request: Request) -> Reply | None:
+        net, url = self._scenario.net, request.url.partition("#")[0]
+        answer = net if callable(net) else net.get(request.url, net.get(url))
+        if isinstance(answer, Sequence):
+            self._requests[url] += 1
+            reply: object = answer[min(self._requests[url], len(answer)) - 1]
+        else:
+            reply = answer(request) if callable(answer) else answer
+        if isinstance(reply, OneOf):
+            options = [_describe(option) for option in reply.replies]
+            return reply.replies[self._choices.option("fault", request.url, options)]
+        if not isinstance(reply, Reply | None):
+            raise TypeError(f"{request.url!r} must be answered by a Reply, not {reply!r:.80}")
+        return reply
+
+    def connect(self, link: Link) -> None:
+        address = link.address
+        server = self._scenario.servers.get(address)
+        if server is None:
+            link.opened(NetError.NO_CONNECTION)
+            return
+        accepted = self._time("latency", address, server.after)
+        link.opened(server.error, after=accepted)
+        if server.error is not None:
+            return
+        opens_at = self._clock.now + accepted
+        state: dict[str, Any] = {}
+
+        def send(messages: Iterable[Message]) -> None:
+            wait = max(0, opens_at - self._clock.now)
+            for message in messages:
+                subject = f"{address} {message.subject}".strip()
+                after = self._choices.time(
+                    "message", subject, message.after, self._clock.now + wait
+                )
+                link.receive(message, after=wait + after)
+
+        send(server.messages)
+        if (respond := server.respond) is not None:
+            link.on_send = lambda message: send(respond(message, state) or ())
+        if server.closes_after is not None:
+            lasts = self._choices.time("hangup", address, server.closes_after, opens_at)
+            link.lost(after=accepted + lasts)
+
+    def _time(self, kind: str, subject: str, time: Time) -> int:
+        return self._choices.time(kind, subject, time, self._clock.now)
+
+
+def _describe(reply: Reply) -> str:
+    if reply.error is not None:
+        return f"error {int(reply.error)}"
+    return "a stall" if reply.stall else f"the reply {reply.body[:20]!r}"

@@ -1,0 +1,187 @@
+"""A movie: the score and the scripts that seed a run."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Any, TypeAlias
+
+from .errors import ScenarioError
+from .media import SoundSpan, TempoCell, Transition, Wait, WaitForClick, WaitForSound
+from .score import Score, check_extent
+from .scripts import ScriptMaker, as_tuple, check_maker
+from .times import check_count, check_tempo
+
+Rect: TypeAlias = tuple[float, float, float, float]
+"""Left, top, right, bottom. The right and bottom edges lie outside."""
+
+
+@dataclass(frozen=True, init=False, eq=False)
+class Span:
+    """A sprite in one channel, from frame `first` to frame `last` inclusive.
+
+    `cast_script` is its cast member's script. An `editable` sprite takes keys. `data` is free
+    for an emulator's own use.
+    """
+
+    behaviors: tuple[ScriptMaker, ...]
+    channel: int
+    first: int
+    last: int
+    rect: Rect | None
+    cast_script: ScriptMaker | None
+    editable: bool
+    data: Any
+
+    def __init__(
+        self,
+        *behaviors: ScriptMaker,
+        channel: int,
+        first: int,
+        last: int,
+        rect: Rect | None = None,
+        cast_script: ScriptMaker | None = None,
+        editable: bool = False,
+        data: Any = None,
+    ) -> None:
+        where = f"channel {channel}" if channel else "the frame script channel"
+        check_extent(first, last, where)
+        for maker in (*behaviors, *([] if cast_script is None else [cast_script])):
+            check_maker(maker, f"span {first}-{last} in {where}")
+        vars(self).update(
+            behaviors=behaviors,
+            channel=channel,
+            first=first,
+            last=last,
+            rect=None if rect is None else _checked_rect(rect, where),
+            cast_script=cast_script,
+            editable=editable,
+            data=data,
+        )
+
+
+def _checked_rect(rect: Rect, where: str) -> Rect:
+    match rect:
+        case (
+            int() | float() as left,
+            int() | float() as top,
+            int() | float() as right,
+            int() | float() as bottom,
+        ) if left <= right and top <= bottom:
+            return left, top, right, bottom
+    raise ScenarioError(f"the rect {rect!r} in {where} must be (left, top, right, bottom)")
+
+
+class MovieHooks:
+    """Where an emulator keeps its own state in step with the engine's. These run no handlers."""
+
+    def loaded(self, win: Any) -> None:
+        """The movie has become `win.movie`. Its movie scripts are made next."""
+
+    def moved(self, win: Any) -> None:
+        """The playhead is on its new frame and new spans are in place. beginSprite is next."""
+
+    def typed(self, win: Any, sprite: Any, char: str) -> None:
+        """No script kept a key from the editable sprite that has the focus."""
+        sprite.text = sprite.text[:-1] if char == "\b" else sprite.text + char
+
+
+@dataclass(frozen=True, eq=False)
+class Movie:
+    """An immutable description. Scripts change the live copy, `win.movie`, never this."""
+
+    name: str
+    _: KW_ONLY
+    frames: int
+    tempo: float = 30
+    scripts: Iterable[ScriptMaker] = ()
+    frame_scripts: Mapping[Any, ScriptMaker] = field(default_factory=dict)
+    sprites: Iterable[Span] = ()
+    labels: Mapping[str, int] = field(default_factory=dict)
+    loop: bool = False
+    tempos: Mapping[int, TempoCell] = field(default_factory=dict)
+    transitions: Mapping[int, Transition] = field(default_factory=dict)
+    sounds: Iterable[SoundSpan] = ()
+    outdated_lingo: bool = True
+    """Whether the movie gets stepMovie, under rules that have it."""
+    rules: str | None = None
+    """The set that a scenario takes from its first movie when it names none."""
+    hooks: MovieHooks = field(default_factory=MovieHooks)
+
+    score: Score[Span] = field(init=False, repr=False)
+    sound_score: Score[SoundSpan] = field(init=False, repr=False)
+    """Sprites' media are indexed under negative channels."""
+    markers: tuple[int, ...] = field(init=False, repr=False)
+    _label_frames: Mapping[str, int] = field(init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.name, str) or not self.name:
+            raise ScenarioError(f"a movie's name must be some text, not {self.name!r}")
+        try:
+            self._copy_arguments()
+            self._check()
+            self._index()
+        except ScenarioError as error:
+            raise ScenarioError(f"movie {self.name!r}: {error}") from None
+
+    def frame_of(self, label: str) -> int | None:
+        """Labels match in any letter case, as in Lingo."""
+        return self._label_frames.get(label.casefold())
+
+    def _copy_arguments(self) -> None:
+        vars(self).update(
+            scripts=as_tuple(self.scripts, "scripts"),
+            sprites=as_tuple(self.sprites, "sprites", Span),
+            sounds=as_tuple(self.sounds, "sounds", SoundSpan),
+        )
+        for name in ("frame_scripts", "labels", "tempos", "transitions"):
+            cells = getattr(self, name)
+            if not isinstance(cells, Mapping):
+                raise ScenarioError(f"{name} must be a dict, not {cells!r}")
+            vars(self)[name] = dict(cells)
+
+    def _check(self) -> None:
+        check_count(self.frames, "frames")
+        check_tempo(self.tempo, "the tempo")
+        for maker in self.scripts:
+            check_maker(maker, "scripts")
+        for span in self.sprites:
+            check_count(span.channel, "a sprite's channel")
+        for sound in self.sounds:
+            check_count(sound.channel, "a sound's channel")
+        as_tuple(self.labels, "the keys of labels", str)
+        for label, frame in self.labels.items():
+            self._check_frame(frame, f"label {label!r}")
+        for frame, cell in self.tempos.items():
+            self._check_frame(frame, "a tempo cell")
+            if not isinstance(cell, Wait | WaitForClick | WaitForSound):
+                check_tempo(cell, f"the tempo in frame {frame}")
+        as_tuple(self.transitions.values(), "transitions", Transition)
+        for frame in self.transitions:
+            self._check_frame(frame, "a transition")
+
+    def _check_frame(self, frame: int, what: str) -> None:
+        check_count(frame, f"the frame of {what}")
+        if frame > self.frames:
+            raise ScenarioError(f"{what} is on frame {frame}, past the last frame, {self.frames}")
+
+    def _index(self) -> None:
+        spans = [*self.sprites, *(_frame_span(*item) for item in self.frame_scripts.items())]
+        sounds = [(-span.channel if span.sprite else span.channel, span) for span in self.sounds]
+        label_frames: dict[str, int] = {}
+        for label, frame in self.labels.items():
+            if label_frames.setdefault(label.casefold(), frame) != frame:
+                raise ScenarioError(f"label {label!r} is given twice, in different letter case")
+        vars(self).update(
+            score=Score(((span.channel, span) for span in spans), self.frames),
+            sound_score=Score(sounds, self.frames, "sound channel"),
+            markers=tuple(sorted(set(self.labels.values()))),
+            _label_frames=label_frames,
+        )
+
+
+def _frame_span(frames: object, script: ScriptMaker) -> Span:
+    match frames:
+        case int(frame):
+            return Span(script, channel=0, first=frame, last=frame)
+        case (int(first), int(last)):
+            return Span(script, channel=0, first=first, last=last)
+    raise ScenarioError(f"a key of frame_scripts is a frame or (first, last), not {frames!r}")

@@ -1,0 +1,291 @@
+"""The points on which Director's versions, or the sources about them, differ.
+
+The engine reads these fields, never a set's name. Rule numbers refer to docs/evidence.md.
+"""
+
+import dataclasses
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple, get_args
+
+from .errors import ScenarioError
+from .events import RESTRICTED_EVENTS
+from .times import check_count
+
+
+class Evidence(NamedTuple):
+    meaning: str
+    rules: str
+    grade: str
+    """The best support that any value has: observed, reported, manual or emulators."""
+    sources: str
+
+
+def _point(standard: Any, *evidence: str) -> Any:
+    return field(default=standard, metadata={"evidence": Evidence(*evidence)})
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rules:
+    """`Rules()` is the standard set. Derive another with `Rules.named("mx").replace(...)`."""
+
+    go: Literal["suspend", "defer"] = _point(
+        "suspend",
+        "go enters its target before the caller resumes, or after the handler ends",
+        "G1, G2",
+        "observed",
+        "Director 4 test movies suspend; the lifecycle article defers",
+    )
+    exit_frame_on_jump: bool = _point(
+        False,
+        "a frame left by a jump from another handler still gets exitFrame",
+        "G3",
+        "observed",
+        "Director 4 test movies skip it; the lifecycle article sends it",
+    )
+    play_done_ends_handler: bool = _point(
+        True,
+        "statements after play done never run",
+        "P4",
+        "observed",
+        "a Director 4 test movie discards them; the lifecycle article runs them",
+    )
+    nesting_limit: int = _point(
+        2,
+        "with this many enterFrame or stepMovie handlers active, a jump sends no more of them",
+        "G7",
+        "observed",
+        "Director 4 test movies show 2; dirplayer-rs in effect has 1",
+    )
+    step_frame_counts_as_nesting: bool = _point(
+        True,
+        "active stepFrame handlers count towards nesting_limit",
+        "G24",
+        "emulators",
+        "ScummVM, from Director 5",
+    )
+    navigation_restricted_in: frozenset[str] = _point(
+        RESTRICTED_EVENTS,
+        "handlers in which go and play are restricted",
+        "U4",
+        "manual",
+        "the manual lists five; the lifecycle article lists beginSprite",
+    )
+    restricted_navigation: Literal["ignore", "defer", "nest"] = _point(
+        "ignore",
+        "what a restricted go or play does",
+        "G13",
+        "manual",
+        "the manual disables it; one report on Director MX saw go act in stepFrame",
+    )
+    update_stage_prepares_frame: bool = _point(
+        False,
+        "updateStage sends prepareFrame after stepFrame",
+        "U1",
+        "manual",
+        "the manual says so; the lifecycle article and one report give stepFrame alone",
+    )
+    director_6_events: bool = _point(
+        True,
+        "prepareMovie, prepareFrame, beginSprite and endSprite exist",
+        "L1, L3",
+        "manual",
+        "added in Director 6",
+    )
+    step_movie: bool = _point(
+        False,
+        "movies that allow outdated Lingo get stepMovie before enterFrame",
+        "L3",
+        "observed",
+        "Director 4 test movies",
+    )
+    draw_before_start_movie: bool = _point(
+        False,
+        "the first frame is drawn before startMovie",
+        "L1",
+        "reported",
+        "the manuals and two reports draw first; the lifecycle article draws after",
+    )
+    step_frame_in_first_frame: bool = _point(
+        False,
+        "actors get stepFrame in a movie's first frame",
+        "L2",
+        "reported",
+        "two reports say so; the manuals and the lifecycle article leave it out",
+    )
+    rect_ready_in_begin_sprite: bool = _point(
+        False,
+        "a sprite's rect can be read during its beginSprite",
+        "L6",
+        "manual",
+        "the lifecycle article calls it unready; the mx set follows the manuals",
+    )
+    frame_script_spans_first: bool = _point(
+        True,
+        "beginSprite and endSprite reach the frame script before the sprites",
+        "L6, L8",
+        "reported",
+        "practitioners' reports; LibreShockwave puts the sprites first",
+    )
+    stop_movie_before_end_sprite: bool = _point(
+        False,
+        "stopMovie comes before the last endSprites",
+        "L10",
+        "manual",
+        "the manuals put it last; one report and dirplayer-rs put it first",
+    )
+    sprites_get_frame_events: bool = _point(
+        True,
+        "sprite scripts get prepareFrame, enterFrame and exitFrame",
+        "L7, R9",
+        "reported",
+        "reports on Director 6 and later; the Director 4 manual excludes sprites",
+    )
+    actor_list_is_live: bool = _point(
+        True,
+        "stepFrame walks the live actorList by index, not a copy",
+        "A2",
+        "reported",
+        "one report and ScummVM; two other emulators walk a copy",
+    )
+    primary_handler_passes: bool = _point(
+        True,
+        "an event goes on after its primary handler unless that stops it",
+        "R4, R5",
+        "observed",
+        "Director 4 test movies; the later manual contradicts itself",
+    )
+    pass_ends_handler: bool = _point(
+        True,
+        "pass also ends the handler that calls it",
+        "R3",
+        "manual",
+        "the MX 2004 manual; ScummVM carries on",
+    )
+    pass_reaches_next_movie_script: bool = _point(
+        False,
+        "pass in a movie script offers the event to the next one",
+        "R11",
+        "manual",
+        "the manuals run only the first; dirplayer-rs goes on after pass",
+    )
+    mouse_up_follows_press: bool = _point(
+        False,
+        "mouseUp goes to the sprite and cast member pressed, not those under the release",
+        "I4, I5",
+        "observed",
+        "Director 4 test movies for the cast member; ScummVM uses the release from Director 5",
+    )
+    rollover_events: bool = _point(
+        True,
+        "mouseEnter, mouseLeave, mouseWithin and mouseUpOutside exist",
+        "I6, I7",
+        "manual",
+        "added in Director 6",
+    )
+    right_button_events: bool = _point(
+        True,
+        "the right button has events of its own, and does not act as the left",
+        "I8",
+        "manual",
+        "added in Director 5",
+    )
+    window_events: bool = _point(
+        True,
+        "openWindow, closeWindow, activateWindow and deactivateWindow exist",
+        "W3, W8",
+        "manual",
+        "added in Director 5",
+    )
+    input_during_delay: bool = _point(
+        False,
+        "mouse and key events are delivered during a delay",
+        "P9",
+        "manual",
+        "the manual says they are not; ScummVM delivers them",
+    )
+    tempo_cell_ends_puppet_tempo: bool = _point(
+        True,
+        "meeting a tempo cell ends puppetTempo",
+        "F2",
+        "manual",
+        "the manual and ScummVM; dirplayer-rs lets the puppet win",
+    )
+    timeouts_persist: bool = _point(
+        True,
+        "timeout objects survive go to movie without asking to",
+        "O4",
+        "manual",
+        "the manual keeps only persistent ones; the lifecycle article keeps all",
+    )
+
+    def __post_init__(self) -> None:
+        check_count(self.nesting_limit, "nesting_limit")
+        restricted = frozenset(self.navigation_restricted_in)
+        object.__setattr__(self, "navigation_restricted_in", restricted)
+        if not restricted <= RESTRICTED_EVENTS:
+            raise ScenarioError(
+                f"navigation_restricted_in can hold {sorted(RESTRICTED_EVENTS)},"
+                f" not {sorted(restricted - RESTRICTED_EVENTS)}"
+            )
+        for point in dataclasses.fields(self):
+            value = getattr(self, point.name)
+            if point.type is bool and not isinstance(value, bool):
+                raise ScenarioError(f"{point.name} must be True or False, not {value!r}")
+            if isinstance(point.default, str) and value not in (allowed := get_args(point.type)):
+                raise ScenarioError(f"{point.name} must be one of {allowed}, not {value!r}")
+
+    @staticmethod
+    def named(name: str) -> "Rules":
+        try:
+            return RULE_SETS[str(name).lower()]
+        except KeyError:
+            known = ", ".join(RULE_SETS)
+            raise ScenarioError(f"unknown rule set {name!r}: choose from {known}") from None
+
+    @staticmethod
+    def evidence() -> dict[str, Evidence]:
+        return {point.name: point.metadata["evidence"] for point in dataclasses.fields(Rules)}
+
+    @property
+    def name(self) -> str:
+        """The set that these values equal, or "custom"."""
+        return next((name for name, rules in RULE_SETS.items() if rules == self), "custom")
+
+    def replace(self, **changes: Any) -> "Rules":
+        if unknown := changes.keys() - self.evidence().keys():
+            raise ScenarioError(f"unknown rule {min(unknown)!r}: `director-async rules` lists them")
+        return dataclasses.replace(self, **changes)
+
+
+_D5 = Rules(
+    navigation_restricted_in=frozenset(),
+    director_6_events=False,
+    sprites_get_frame_events=False,
+    rollover_events=False,
+    timeouts_persist=False,
+)
+
+RULE_SETS = {
+    "standard": Rules(),
+    "deferred": Rules(
+        go="defer",
+        exit_frame_on_jump=True,
+        play_done_ends_handler=False,
+        navigation_restricted_in=frozenset({"beginSprite"}),
+    ),
+    "mx": Rules(
+        update_stage_prepares_frame=True,
+        rect_ready_in_begin_sprite=True,
+        draw_before_start_movie=True,
+        step_frame_in_first_frame=True,
+        timeouts_persist=False,
+    ),
+    "d5": _D5,
+    "d4": _D5.replace(
+        step_movie=True,
+        step_frame_counts_as_nesting=False,
+        mouse_up_follows_press=True,
+        right_button_events=False,
+        window_events=False,
+    ),
+}

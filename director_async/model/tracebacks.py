@@ -1,0 +1,28 @@
+"""A user's exception, without the library's own frames."""
+
+import traceback
+from pathlib import Path
+
+from .text import printable
+
+_PACKAGE = Path(__file__).parent.parent
+
+
+def user_frames(stack: list[traceback.FrameSummary]) -> list[traceback.FrameSummary]:
+    return [frame for frame in stack if _is_users(Path(frame.filename))]
+
+
+def _is_users(path: Path) -> bool:
+    if path.is_relative_to(_PACKAGE):
+        return path.is_relative_to(_PACKAGE / "examples")
+    return "trio" not in path.parts[-3:-1] and not path.name.startswith("<frozen")
+
+
+def format_failure(error: BaseException) -> str:
+    """The traceback and its notes, safe to print."""
+    report = traceback.TracebackException.from_exception(error)
+    parts = [report]
+    for part in parts:
+        part.stack = traceback.StackSummary.from_list(user_frames(part.stack))
+        parts += filter(None, (part.__cause__, part.__context__, *(part.exceptions or ())))
+    return printable("".join(report.format()), keep="\n\t").rstrip()
