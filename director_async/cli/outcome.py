@@ -1,0 +1,50 @@
+"""How a command ends: status 0 if all is well, 1 for a finding, 2 for bad input."""
+
+import functools
+import sys
+from collections.abc import Callable
+from typing import Any, NoReturn
+
+import typer
+
+from director_async.model.errors import InputError
+from director_async.model.text import printable
+
+FINDING, BAD_INPUT, INTERRUPTED = 1, 2, 130
+
+
+def command(function: Callable[..., None]) -> Callable[..., None]:
+    """Turn an InputError, or a file that cannot be used, into a short message."""
+
+    @functools.wraps(function)
+    def guarded(**options: Any) -> None:
+        try:
+            function(**options)
+            sys.stdout.flush()
+        except KeyboardInterrupt:
+            _leave("interrupted", INTERRUPTED)
+        except BrokenPipeError:
+            raise  # The reader has had enough, and typer leaves quietly.
+        except InputError as error:
+            _leave(f"error: {error}", BAD_INPUT)
+        except OSError as error:
+            cause = f"{error.filename}: {error.strerror}" if error.filename else error
+            _leave(f"error: {cause}", BAD_INPUT)
+
+    return guarded
+
+
+def report_failure(error: BaseException) -> NoReturn:
+    """End with a run's exception as a finding, unless it is really bad input or Ctrl-C."""
+    from director_async.model.tracebacks import format_failure
+
+    if isinstance(error, InputError | KeyboardInterrupt | BrokenPipeError):
+        raise error
+    sys.stdout.flush()
+    typer.echo(format_failure(error), err=True)
+    raise typer.Exit(FINDING)
+
+
+def _leave(message: str, status: int) -> NoReturn:
+    typer.echo(printable(message, keep="\n"), err=True)
+    raise typer.Exit(status) from None

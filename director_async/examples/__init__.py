@@ -1,0 +1,1 @@
+"""Scenarios to play with `director-async run director_async.examples.NAME`."""
