@@ -93,7 +93,9 @@ def stop_event(head: Playhead) -> None:
     active = running_call(head.engine, "win.stop_event")
     if active.passed is active.current:
         active.passed = None
-    if active.current.level in ("primary", "sprite"):  # R7
+    if active.event in ("beginSprite", "endSprite"):
+        head.ignore("stopEvent", "every behavior hears its span begin and end")
+    elif active.current.level in ("primary", "sprite"):  # R7
         head.engine.record(head, "stopEvent")
         active.stopped = active.current
     else:

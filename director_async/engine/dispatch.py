@@ -5,6 +5,8 @@ from __future__ import annotations
 from types import CoroutineType
 from typing import TYPE_CHECKING, Any
 
+import trio
+
 from . import errors
 from .stack import Call, Recipient, Stop
 
@@ -44,8 +46,8 @@ async def dispatch(
                 await errors.handler_raised(call, error)
             if call.disturbed or clock.now != call.started:
                 await _after_handler(call)
-    except Stop:
-        if not engine.failure:
+    except (Stop, trio.Cancelled):
+        if engine.driver.unwinding and not engine.failure:
             engine.record(head, "unwound", call.current.name, reason=engine.ended or head.over)
         raise
     finally:

@@ -53,5 +53,4 @@ async def _send(head: Playhead, span: LiveSpan, event: str, owed: list[Recipient
 async def _run(head: Playhead, event: str, owed: list[Recipient]) -> None:
     """One at a time, so that `owed` stays true if playback ends midway."""
     while owed:
-        if (await dispatch(head, event, (owed.pop(0),))).stopped:
-            owed.clear()
+        await dispatch(head, event, (owed.pop(0),))

@@ -117,7 +117,7 @@ class Rules:
         "a sprite's rect can be read during its beginSprite",
         "L6",
         "manual",
-        "the lifecycle article calls it unready; the mx set follows the manuals",
+        "the lifecycle article says no, and the manual that it may not be; yes in mx is a guess",
     )
     frame_script_spans_first: bool = _point(
         True,
