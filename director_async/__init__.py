@@ -15,19 +15,26 @@ if TYPE_CHECKING:
     from .engine.live_movie import LiveMovie
     from .engine.net import Operation, Transfer
     from .engine.player import Player, Result
+    from .engine.recording import Recording
     from .engine.scripts import Script, find_handler
-    from .engine.simulate import simulate
+    from .engine.simulate import Replayer, simulate
     from .engine.sound import SoundChannel
     from .engine.sprites import Sprite
     from .engine.stack import Handler
     from .engine.timeouts import Timeout
     from .engine.trace import Record, Sink, Trace
     from .engine.window import Window
+    from .fuzz.exploration import explore, explore_async
+    from .fuzz.orders import Order, Survey, survey_orders
+    from .fuzz.report import Failure, Report
     from .model.errors import (
         InputError,
         MovieNotFound,
         NotAwaited,
+        NotDeterministic,
+        NotSupported,
         PlaybackError,
+        ReplayDiverged,
         Runaway,
         ScenarioError,
     )
@@ -48,6 +55,7 @@ if TYPE_CHECKING:
     from .model.network import Message, NetError, OneOf, Reply, Request, Server, Stall
     from .model.rules import RULE_SETS, Rules
     from .model.scenario import Scenario
+    from .model.schedule import Departure, Schedule
     from .model.scripts import WithWindow
     from .model.times import Between
 
@@ -60,15 +68,19 @@ _HOMES = {
     "engine.live_movie": "LiveMovie",
     "engine.net": "Operation Transfer",
     "engine.player": "Player Result",
+    "engine.recording": "Recording",
     "engine.scripts": "Script find_handler",
-    "engine.simulate": "simulate",
+    "engine.simulate": "Replayer simulate",
     "engine.sound": "SoundChannel",
     "engine.sprites": "Sprite",
     "engine.stack": "Handler",
     "engine.timeouts": "Timeout",
     "engine.trace": "Record Sink Trace",
     "engine.window": "Window",
-    "model.errors": "InputError MovieNotFound NotAwaited PlaybackError Runaway ScenarioError",
+    "fuzz.exploration": "explore explore_async",
+    "fuzz.orders": "Order Survey survey_orders",
+    "fuzz.report": "Failure Report",
+    "model.errors": "InputError MovieNotFound NotAwaited NotDeterministic NotSupported PlaybackError ReplayDiverged Runaway ScenarioError",
     "model.events": "EVENTS",
     "model.inputs": "Click ClickAnySprite Input Key KeyPress KeyRelease Move Press Release",
     "model.media": "Sound SoundSpan Transition Wait WaitForClick WaitForSound",
@@ -76,6 +88,7 @@ _HOMES = {
     "model.network": "Message NetError OneOf Reply Request Server Stall",
     "model.rules": "RULE_SETS Rules",
     "model.scenario": "Scenario",
+    "model.schedule": "Departure Schedule",
     "model.scripts": "WithWindow",
     "model.times": "Between",
 }
@@ -90,7 +103,9 @@ __all__ = [
     "Click",
     "ClickAnySprite",
     "Connection",
+    "Departure",
     "DeviceState",
+    "Failure",
     "Handler",
     "Input",
     "InputError",
@@ -107,20 +122,28 @@ __all__ = [
     "NetError",
     "Network",
     "NotAwaited",
+    "NotDeterministic",
+    "NotSupported",
     "OneOf",
     "Operation",
+    "Order",
     "PlaybackError",
     "Player",
     "Press",
     "Record",
+    "Recording",
     "Release",
+    "ReplayDiverged",
+    "Replayer",
     "Reply",
+    "Report",
     "Request",
     "Result",
     "Rules",
     "Runaway",
     "Scenario",
     "ScenarioError",
+    "Schedule",
     "Script",
     "Server",
     "Sink",
@@ -131,6 +154,7 @@ __all__ = [
     "Sprite",
     "Stage",
     "Stall",
+    "Survey",
     "Timeout",
     "Trace",
     "Transfer",
@@ -140,9 +164,12 @@ __all__ = [
     "WaitForSound",
     "Window",
     "WithWindow",
+    "explore",
+    "explore_async",
     "find_handler",
     "run_virtual",
     "simulate",
+    "survey_orders",
 ]
 
 

@@ -7,6 +7,7 @@ start and end to `globals["log"]`.
 
 import random
 from functools import partial
+from itertools import pairwise
 
 import trio
 from hypothesis import strategies as st
@@ -126,7 +127,7 @@ def make_scenario(seed, rules):
 
     def extents():
         edges = sorted(rng.sample(range(1, FRAMES + 2), rng.randint(2, 4)))
-        pairs = zip(edges, edges[1:], strict=False)
+        pairs = pairwise(edges)
         return [(first, after - 1) for first, after in pairs if rng.random() < 0.8]
 
     def movie(name):

@@ -5,8 +5,11 @@ import sys
 
 import typer
 
+from .fuzz import fuzz
 from .inspect import inspect
+from .orders import orders
 from .outcome import command
+from .replay import replay
 from .rules import rules
 from .run import run
 
@@ -17,7 +20,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for function in (run, inspect, rules):
+for function in (run, fuzz, replay, orders, inspect, rules):
     app.command()(command(function))
 
 

@@ -25,7 +25,7 @@ def load_python(target: str) -> Scenario:
     if isinstance(found, Scenario):
         return found
     if hasattr(module, name):
-        raise InputError(f"{name!r} in {source} is a {type(found).__name__}, not a Scenario")
+        raise InputError(f"{name!r} in {source} is of type {type(found).__name__}, not a Scenario")
     others = [f"{source}:{key}" for key, it in vars(module).items() if isinstance(it, Scenario)]
     hint = f": try {' or '.join(others)}" if others else ""
     raise InputError(f"{source} defines no Scenario named {name!r}{hint}")

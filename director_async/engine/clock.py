@@ -23,12 +23,12 @@ def run_virtual(main: Callable[[], Awaitable[T]]) -> T:
     if trio.lowlevel.in_trio_run():
         raise RuntimeError("a trio run is already under way: use `await Player(scenario).run()`")
     clock = trio.testing.MockClock(autojump_threshold=0)
+    return trio.run(lend_clock, clock, main, clock=clock)
 
-    async def lend_clock() -> T:
-        _spare_clock.set(clock)
-        return await main()
 
-    return trio.run(lend_clock, clock=clock)
+async def lend_clock(clock: trio.testing.MockClock, main: Callable[[], Awaitable[T]]) -> T:
+    _spare_clock.set(clock)
+    return await main()
 
 
 def virtual_clock() -> "Clock":
@@ -81,6 +81,20 @@ class Clock:
 
     def wake(self) -> None:
         pass
+
+    async def checkpoint(self) -> None:
+        """Let other tasks run, at no cost in movie time."""
+        await trio.lowlevel.cancel_shielded_checkpoint()
+
+    def sync(self) -> None:
+        """A handler has called a primitive. Real time counts a stall here, and lets arrivals in."""
+
+    def handler_ended(self) -> None:
+        pass
+
+    def polled(self, polls: int) -> None:
+        """A handler has read the clock or a device `polls` times, and should see time pass."""
+        self.add(min(1000, self.end - self.now))
 
     async def reach_end(self) -> None:
         """Return if the end comes while a handler is blocked in a trio await of its own."""

@@ -41,7 +41,7 @@ class Engine:
         *,
         stage: Stage,
         audio: Audio,
-        network: Network | None,
+        network: Network,
         chooser: Chooser | None,
         trace: Trace,
         sink: Sink | None,
@@ -53,7 +53,7 @@ class Engine:
         self.choices = Choices(chooser)
         self.stage = stage
         self.audio = audio
-        self.network = network or SimulatedNetwork(scenario, self.choices, clock)
+        self.network = SimulatedNetwork(scenario, self.choices, clock, network)
         self.serials = itertools.count()
 
         keep = trace.rows.maxlen

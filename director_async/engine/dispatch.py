@@ -86,6 +86,7 @@ async def _after_handler(call: Call) -> None:
     engine.log_handlers(call)
     if call.unawaited:
         errors.fail_unawaited(call)
+    engine.clock.handler_ended()
     engine.guard.check_running()
     if cost := engine.scenario.handler_cost:
         subject = f"{recipient.script_name}.{recipient.name}"

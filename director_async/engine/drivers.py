@@ -145,13 +145,17 @@ class Drivers:
         self.running: list[Driver] = []
         self.shutting_down = False
 
-    async def run(self) -> None:
+    async def run(self, started: Callable[[], object] = lambda: None) -> None:
         """Play to the end. This task runs no handlers: it is free to watch for cancellation."""
         engine = self._engine
         try:
             async with trio.open_nursery() as self.nursery:
-                engine.windows.open_stage()
                 try:
+                    engine.windows.open_stage()
+                except Exception as error:
+                    engine.fail(error)
+                try:
+                    started()
                     while True:
                         await engine.clock.reach_end()
                         engine.time_is_up()

@@ -60,7 +60,7 @@ class Guard:
         self._work = 0
         if self._work_at_this_instant >= WORK_AT_ONE_INSTANT:
             self._engine.fail(Runaway(_STANDING_STILL))
-        await trio.lowlevel.cancel_shielded_checkpoint()
+        await self._clock.checkpoint()
         self.check_running()
 
     async def block(self, duration: int) -> None:
@@ -81,8 +81,7 @@ class Guard:
         before, self.polls = self.polls % POLLS_PER_MILLISECOND, self.polls + 1
         is_slow = before == POLLS_PER_MILLISECOND - 1 or self.polls > POLLS_OF_A_SPIN
         if (is_slow or clock.real) and trio.lowlevel.current_task() is engine.driver.task:
-            if not clock.real:
-                clock.add(min(1000, clock.end - clock.now))
+            clock.polled(self.polls)
             self.check_running()
         self._polled_at = clock.now
 

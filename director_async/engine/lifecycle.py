@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from . import actors, navigation, routing, spans, stage
 from .guard import REDRAW
 from .live_movie import LiveMovie
-from .nesting import may_nest
+from .nesting import active_events, may_nest
 from .stack import Stop
 
 if TYPE_CHECKING:
@@ -56,6 +56,8 @@ async def leave_frame(head: Playhead) -> None:
 async def move(head: Playhead, jump: Jump) -> None:
     """End what the playhead leaves behind, then run the entry half of the target frame (G1)."""
     engine = head.engine
+    if engine.after_entry is not None and "enterFrame" in active_events(head):
+        await engine.after_entry(head)  # A frame whose enterFrame jumps has been entered too.
     if engine.guard.spend(REDRAW):
         await engine.guard.checkpoint()
     if head.is_stage:

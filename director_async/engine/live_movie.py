@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 class LiveMovie:
     def __init__(self, head: Playhead, definition: Movie) -> None:
-        self._head = head
+        self.head = head
         self.window = head.window
         self.rules = head.engine.rules
         self.definition = definition
@@ -56,7 +56,7 @@ class LiveMovie:
             self._scripts += [make_script(maker, self.window) for maker in self.definition.scripts]
 
     def unload(self) -> None:
-        head = self._head
+        head = self.head
         self.live = False
         head.timeouts.movie_stopped()
         head.engine.mixer.leave_score(head)
@@ -115,7 +115,7 @@ class LiveMovie:
 
     def route(self, event: str) -> tuple[Recipient, ...]:
         """Who gets a frame event if nobody passes it (L7, R10, O8). Kept in `routes`."""
-        route = self._head.timeouts.relays(event) if event in RELAYED_EVENTS else ()
+        route = self.head.timeouts.relays(event) if event in RELAYED_EVENTS else ()
         if self.rules.sprites_get_frame_events and event != "idle":  # R9, R12
             route += self.behaviors(event)
         route += self.sprite(0).recipients(event) or self.handlers(event)[:1]

@@ -54,6 +54,7 @@ async def _run(
     if engine.ended == "cancelled":
         raise Stop
     running_call(engine, name)
+    engine.clock.sync()
     engine.guard.check_running()
     if engine.guard.spend(work):
         await engine.guard.checkpoint()

@@ -1,22 +1,24 @@
-"""The default network, which answers from the scenario."""
+"""Answers from the scenario. What it has no answer for goes on to the host's network."""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any
 
-from ..model.network import Message, NetError, OneOf, Reply, Request
+from ..model.network import Message, OneOf, Reply, Request
 from ..model.scenario import Scenario
 from ..model.times import Time
 from .choices import Choices
 from .clock import Clock
 from .connections import Link
+from .interfaces import Network
 from .net import Transfer, size_of
 
 
 class SimulatedNetwork:
-    def __init__(self, scenario: Scenario, choices: Choices, clock: Clock) -> None:
+    def __init__(self, scenario: Scenario, choices: Choices, clock: Clock, beyond: Network) -> None:
+        self._beyond = beyond
         self._scenario = scenario
         self._choices = choices
         self._clock = clock
@@ -26,7 +28,7 @@ class SimulatedNetwork:
         url = transfer.request.url
         reply = self._reply(transfer.request)
         if reply is None:
-            transfer.finish(error=NetError.NOT_FOUND, reason="not found: the URL has no Reply")
+            self._beyond.fetch(transfer)
             return
         latency = self._time("latency", url, reply.after)
         size, stall = size_of(reply.body), reply.stall
@@ -45,11 +47,10 @@ class SimulatedNetwork:
     def _reply(self, request: Request) -> Reply | None:
         net, url = self._scenario.net, request.url.partition("#")[0]
         answer = net if callable(net) else net.get(request.url, net.get(url))
-        if isinstance(answer, Sequence):
+        reply: object = answer(request) if callable(answer) else answer
+        if isinstance(reply, list | tuple) and reply:
             self._requests[url] += 1
-            reply: object = answer[min(self._requests[url], len(answer)) - 1]
-        else:
-            reply = answer(request) if callable(answer) else answer
+            reply = reply[min(self._requests[url], len(reply)) - 1]
         if isinstance(reply, OneOf):
             options = [_describe(option) for option in reply.replies]
             return reply.replies[self._choices.option("fault", request.url, options)]
@@ -61,7 +62,7 @@ class SimulatedNetwork:
         address = link.address
         server = self._scenario.servers.get(address)
         if server is None:
-            link.opened(NetError.NO_CONNECTION)
+            self._beyond.connect(link)
             return
         accepted = self._time("latency", address, server.after)
         link.opened(server.error, after=accepted)

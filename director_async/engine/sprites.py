@@ -49,7 +49,7 @@ class Sprite:
         self._rect: Rect | None = None
         self._rect_is_written = False
         self.cast_script: Any = None
-        self._behaviors = ScriptList(self._behaviors_changed)
+        self._behaviors = ScriptList(self._behaviors_edited)
         self._recipients: dict[str, tuple[Recipient, ...]] = {}
 
     def __repr__(self) -> str:
@@ -117,7 +117,7 @@ class Sprite:
         for script in made:
             if _declares_sprite_num(script.__class__):
                 script.sprite_num = self.channel
-        self.behaviors = made if movie.started else [*made, *self._behaviors]
+        self._seed(made if movie.started else [*made, *self._behaviors])
         if movie.rules.director_6_events:
             stay.unbegun = [to for to in self.recipients("beginSprite") if _among(to.script, made)]
         return stay
@@ -126,10 +126,19 @@ class Sprite:
         assert self.stay is not None
         self.stay.live = False
         self.stay = None
-        self._behaviors.clear()
+        self._seed([])
         self.editable, self.text = False, ""
         if not self.puppet:
             self._rect, self._rect_is_written, self.cast_script = None, False, None
+
+    def _seed(self, scripts: list[Any]) -> None:
+        list.__setitem__(self._behaviors, slice(None), scripts)
+        self._behaviors_changed()
+
+    def _behaviors_edited(self) -> None:
+        head = self._movie.head
+        head.engine.record(head, "behaviors", None, self.channel)
+        self._behaviors_changed()
 
     def _behaviors_changed(self) -> None:
         self._recipients.clear()

@@ -9,6 +9,14 @@ class ScenarioError(InputError):
     """The description of a run is impossible."""
 
 
+class NotDeterministic(InputError):
+    """One schedule gave two different runs."""
+
+
+class NotSupported(Exception):
+    """A movie needs a feature that its interpreter lacks. It is no fault of the movie."""
+
+
 class PlaybackError(RuntimeError):
     """A script misused the engine, and the run cannot go on."""
 
@@ -23,3 +31,7 @@ class NotAwaited(PlaybackError):
 
 class Runaway(PlaybackError):
     """A loop never lets time pass, or nests without end."""
+
+
+class ReplayDiverged(PlaybackError):
+    """A replay did not do what its recording did."""

@@ -90,7 +90,7 @@ class OneOf:
         object.__setattr__(self, "replies", as_tuple((usual, *faults), "OneOf", Reply))
 
 
-UrlResolver: TypeAlias = Callable[[Request], Reply | OneOf | None]
+UrlResolver: TypeAlias = Callable[[Request], Reply | OneOf | Sequence[Reply | OneOf] | None]
 Answer: TypeAlias = Reply | OneOf | Sequence[Reply | OneOf] | UrlResolver
 """A list answers successive requests, and its last entry all later ones."""
 
