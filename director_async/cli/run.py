@@ -1,12 +1,21 @@
 """The `run` command."""
 
-from typing import Annotated
+import shlex
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
-from typer import Option
+from typer import Option, echo
+
+from director_async.model.errors import InputError
+from director_async.model.text import printable
 
 from .outcome import report_failure
 from .output import Format, printing
 from .target import Target, with_target
+
+if TYPE_CHECKING:
+    from director_async import Record, Sink
 
 
 @with_target
@@ -15,16 +24,68 @@ def run(
     frames: Annotated[int | None, Option(min=1, help="End after this many frames.")] = None,
     form: Annotated[Format, Option("--format", help="What to print.")] = Format.TEXT,
     realtime: Annotated[bool, Option("--realtime", help="Play at the movie's own pace.")] = False,
+    allow_net: Annotated[
+        list[str] | None,
+        Option(
+            metavar="HOST",
+            help="Let the movie reach this host, on any port. Implies --realtime. May be repeated.",
+        ),
+    ] = None,
+    record: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Save the run for `replay` or `fuzz`. Implies --realtime."),
+    ] = None,
 ) -> None:
     """Play a scenario or a movie, and print its trace."""
     import trio
 
     from director_async import Player, run_virtual
 
+    realtime = realtime or bool(allow_net or record)
+    network = None
+    if allow_net:
+        from director_async.hosts import RealNetwork
+
+        network = RealNetwork(allow_net)
     scenario = target.load()
+    if record is not None:
+        _reserve(record)
     try:
         with printing(form, scenario.rules) as sink:
-            player = Player(scenario, realtime=realtime, frames=frames, sink=sink, keep=0)
-            trio.run(player.run) if realtime else run_virtual(player.run)
+            player = Player(
+                scenario,
+                realtime=realtime,
+                frames=frames,
+                sink=_flushing(sink) if realtime else sink,
+                keep=0,
+                network=network,
+                record=record is not None,
+            )
+            try:
+                trio.run(player.run) if realtime else run_virtual(player.run)
+            finally:
+                if record is not None and player.recording is not None:
+                    player.recording.save(record)
+                    again = shlex.join(["replay", *target.arguments(), str(record)])
+                    echo(printable(f"Play it again with: director-async {again}"), err=True)
     except BaseException as error:
         report_failure(error)
+
+
+def _reserve(path: Path) -> None:
+    """Find out now, and not after the run, whether the recording can be saved."""
+    from director_async.engine.recording import Recording
+
+    with path.open("ab"):
+        if path.stat().st_size and not Recording.is_in(path):
+            raise InputError(f"{path} exists and is not a recording: choose another name")
+
+
+def _flushing(sink: "Sink") -> "Sink":
+    """So that a reader at the end of a pipe sees things as they happen."""
+
+    def write(record: "Record") -> None:
+        sink(record)
+        sys.stdout.flush()
+
+    return write

@@ -5,9 +5,10 @@ The engine calls these between or inside handlers. They must not block, and must
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING
 
 from ..model.media import Transition
+from ..model.network import NetError
 
 if TYPE_CHECKING:
     from .connections import Link
@@ -31,6 +32,13 @@ class Stage:
         hits = (sprite for sprite in sprites if sprite.contains(x, y) and sprite.takes_mouse)
         return max(hits, key=lambda sprite: (sprite.depth, sprite.channel), default=None)
 
+    def poll(self) -> None:
+        """Read the window system's events, and post them: no other task can run just now.
+
+        It is called about once a millisecond while a handler spins on the mouse, the keyboard or
+        the clock in real time.
+        """
+
 
 class Audio:
     def play(self, win: Window, channel: SoundChannel) -> None:
@@ -40,11 +48,16 @@ class Audio:
         """The sound has ended, or is cut off."""
 
 
-class Network(Protocol):
-    """The default answers from the scenario's `net` and `servers`."""
+class Network:
+    """Gets the URLs and addresses that the scenario's `net` and `servers` do not answer."""
+
+    needs_realtime = False
+    """True for real I/O, which virtual time would leave behind."""
 
     def fetch(self, transfer: Transfer) -> None:
         """Begin a request. Report back through `transfer`, now or from a background task."""
+        transfer.finish(error=NetError.NOT_FOUND, reason="not found: the URL has no Reply")
 
     def connect(self, link: Link) -> None:
         """Begin a message connection. Report back through `link`."""
+        link.opened(NetError.NO_CONNECTION)

@@ -1,0 +1,174 @@
+"""Making a recording while a player runs in real time."""
+
+from __future__ import annotations
+
+import contextlib
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from contextvars import ContextVar
+from functools import partial
+
+from ..model.network import Message, NetError
+from .arrivals import Addressees, End, Finish, Happening, Lose, Progress, Receive, to_literal
+from .connections import Link
+from .inbox import Inbox, Letter
+from .interfaces import Network
+from .net import Transfer
+from .realtime import RealClock
+from .recording import Arrival, Recording, Request
+from .trace import Record, Sink
+
+_started_by: ContextVar[object] = ContextVar("started by", default=None)
+
+
+class JournalClock(RealClock, ABC):
+    """What making a recording and replaying one have in common."""
+
+    def __init__(self, inbox: Inbox, recording: Recording) -> None:
+        super().__init__(inbox)
+        self.recording = recording
+        self.addressees = Addressees()
+
+    @contextlib.contextmanager
+    def running(self, in_handler: Callable[[], bool]) -> Iterator[None]:
+        token = _started_by.set(self)
+        try:
+            with super().running(in_handler):
+                yield
+        finally:
+            _started_by.reset(token)
+
+    @property
+    def in_background_task(self) -> bool:
+        """In one that the movie started, which a replay starts too. A host's tasks are absent."""
+        return _started_by.get() is self
+
+    def tap_sink(self, sink: Sink | None) -> Sink:
+        def tapped(record: Record) -> None:
+            if sink is not None:
+                sink(record)
+            if record.event == "handler":
+                sprite = f" of sprite {record.channel}" if record.channel else ""
+                self.handler_ran(f"{record.script}.{record.name}{sprite} in {record.window!r}")
+
+        return tapped
+
+    @abstractmethod
+    def tap_network(self, given: Network | None) -> Network | None: ...
+
+    @abstractmethod
+    def handler_ran(self, name: str) -> None: ...
+
+    @abstractmethod
+    def finish(self) -> None: ...
+
+
+class RecordingClock(JournalClock):
+    def __init__(self, inbox: Inbox, recording: Recording) -> None:
+        super().__init__(inbox, recording)
+        self._numbers: dict[str, int] = {}
+        self._last_opening = (self.position, 0)
+
+    def tap_network(self, given: Network | None) -> Network | None:
+        self.recording.has_network = given is not None
+        return given and _TappedNetwork(given, self)
+
+    def send(self, what: Happening) -> None:
+        self.inbox.put(partial(self.addressees.deliver, self.engine, what), what)
+
+    def counted(self, measured: int) -> int:
+        if measured > self.now:
+            self.recording.measured.append((self.position, measured))
+        return measured
+
+    def let_in(self) -> None:
+        if self.engine.ended is None:
+            self._last_opening = (self.position, self.now)
+        super().let_in()
+
+    def admit(self, letter: Letter, due: int) -> None:
+        self.recording.arrivals.append(Arrival(self.position, self.now, due, letter.note))
+        super().admit(letter, due)
+
+    def time_outside(self) -> int:
+        time = super().time_outside()
+        if self.in_background_task:
+            self.recording.background.append(time)
+        return time
+
+    def time_is_up(self) -> None:
+        self.send(End(time_is_up=True))
+
+    def handler_ran(self, name: str) -> None:
+        if name not in self._numbers:
+            self._numbers[name] = len(self._numbers)
+            self.recording.handlers.append(name)
+        self.recording.order.append(self._numbers[name])
+
+    def finish(self) -> None:
+        engine, recording = self.engine, self.recording
+        recording.length = self.now
+        if engine.ended in (None, "cancelled") or isinstance(engine.failure, KeyboardInterrupt):
+            position, now = self._last_opening
+            recording.arrivals.append(Arrival(position, now, now, End()))
+        else:
+            recording.ended = str(engine.ended)
+
+
+class _TappedNetwork(Network):
+    """Sends a network's reports through the inbox, where they are recorded."""
+
+    def __init__(self, network: Network, clock: RecordingClock) -> None:
+        self._network = network
+        self._clock = clock
+
+    def fetch(self, transfer: Transfer) -> None:
+        clock = self._clock
+        tap = _TappedTransfer(transfer, len(clock.recording.requests), clock.send)
+        clock.recording.requests.append(Request(transfer.request.url, clock.now))
+        clock.addressees.transfers.append(transfer)
+        self._network.fetch(tap)
+
+    def connect(self, link: Link) -> None:
+        clock = self._clock
+        tap = _TappedLink(link, len(clock.recording.connections), clock.send)
+        clock.recording.connections.append(Request(link.address, clock.now))
+        clock.addressees.links.append(link)
+        self._network.connect(tap)
+
+
+class _TappedTransfer(Transfer):
+    def __init__(self, real: Transfer, number: int, send: Callable[[Happening], None]) -> None:
+        self._number, self._send = number, send
+        self.request, self.window, self.on_abort = real.request, real.window, None
+        real.on_abort = lambda: self.on_abort and self.on_abort()
+
+    def progress(self, so_far: int, total: int, *, after: int = 0) -> None:
+        self._send(Progress(self._number, so_far, total, after))
+
+    def finish(
+        self,
+        body: str | bytes = "",
+        error: int | None = None,
+        *,
+        after: int = 0,
+        reason: str | None = None,
+    ) -> None:
+        text, data = (body, None) if isinstance(body, str) else ("", body)
+        self._send(Finish(self._number, text, data, error, reason, after))
+
+
+class _TappedLink(Link):
+    def __init__(self, real: Link, number: int, send: Callable[[Happening], None]) -> None:
+        self._number, self._send = number, send
+        self.address, self.window = real.address, real.window
+        self.on_send = self.on_close = None
+        real.on_send = lambda message: self.on_send and self.on_send(message)
+        real.on_close = lambda: self.on_close and self.on_close()
+
+    def receive(self, message: Message, *, after: int = 0) -> None:
+        names = (message.subject, message.sender, message.recipient)
+        self._send(Receive(self._number, to_literal(message.content), *names, message.error, after))
+
+    def lost(self, error: int = NetError.CLOSED_EARLY, *, after: int = 0) -> None:
+        self._send(Lose(self._number, error, after))

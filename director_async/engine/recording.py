@@ -1,0 +1,104 @@
+"""A recording: all that made one real-time run what it was. It holds data, and no code."""
+
+from __future__ import annotations
+
+from os import PathLike
+from pathlib import Path
+from typing import Annotated, TypeAlias
+
+import msgspec
+
+from ..model.errors import InputError
+from ..model.scenario import Scenario
+from .arrivals import Count, Finish, Happening, Lose, Progress, Receive
+
+FORMAT = "director-async recording"
+VERSION = 1
+
+Position: TypeAlias = tuple[Count, Count]
+"""How many handlers had ended, and how often the engine had looked at the clock since."""
+
+
+class Arrival(msgspec.Struct):
+    """It was let in at `position`, when the time was `now`, to be delivered at `due`."""
+
+    position: Position
+    now: Count
+    due: Count
+    what: Happening
+
+
+class Request(msgspec.Struct):
+    """A URL or an address that the scenario did not answer, and when it was asked for."""
+
+    address: str
+    now: Count
+
+
+class _Header(msgspec.Struct):
+    format: str = ""
+    version: object = None
+
+
+class Recording(msgspec.Struct, kw_only=True):
+    """Times are in microseconds. Play one with `Player(scenario, replay=recording)`."""
+
+    format: str = FORMAT
+    version: int = VERSION
+    seconds: float | None = None
+    frames: Annotated[int, msgspec.Meta(ge=1)] | None = None
+    ended: str = "cancelled"
+    length: Count = 0
+    has_network: bool = False
+    requests: list[Request] = []
+    connections: list[Request] = []
+    arrivals: list[Arrival] = []
+    measured: list[tuple[Position, Count]] = []
+    """The times that handlers reached by awaiting, polling or stalling."""
+    background: list[Count] = []
+    """The times that the movie's background tasks were given, in turn."""
+    handlers: list[str] = []
+    order: list[Count] = []
+    """Each handler that ran, as an index into `handlers`."""
+
+    def __post_init__(self) -> None:
+        if max(self.order, default=-1) >= len(self.handlers):
+            raise ValueError("its order names a handler that it does not list")
+        for it in (arrival.what for arrival in self.arrivals):
+            if isinstance(it, Progress | Finish) and it.request >= len(self.requests):
+                raise ValueError(f"it answers request {it.request}, which it does not list")
+            if isinstance(it, Receive | Lose) and it.link >= len(self.connections):
+                raise ValueError(f"it uses connection {it.link}, which it does not list")
+
+    def save(self, path: str | PathLike[str]) -> None:
+        Path(path).write_bytes(msgspec.json.encode(self) + b"\n")
+
+    @staticmethod
+    def is_in(path: str | PathLike[str]) -> bool:
+        """Whether the file says that it is a recording, of whatever version."""
+        try:
+            return msgspec.json.decode(_read(path), type=_Header).format == FORMAT
+        except (ValueError, RecursionError):
+            return False
+
+    @classmethod
+    def load(cls, path: str | PathLike[str]) -> Recording:
+        try:
+            header = msgspec.json.decode(text := _read(path), type=_Header)
+            if header.format != FORMAT:
+                raise ValueError("it is some other JSON: make one with `run --record FILE`")
+            if header.version != VERSION:
+                raise ValueError(f"its version is {header.version!r}, and this one reads {VERSION}")
+            return msgspec.json.decode(text, type=cls)
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"{path} is not a usable recording: {error}") from None
+
+    def around(self, scenario: Scenario) -> Scenario:
+        """`scenario` plus these arrivals, each free to move around its recorded time."""
+        from .recorded_scenario import around
+
+        return around(self, scenario)
+
+
+def _read(path: str | PathLike[str]) -> str:
+    return Path(path).read_text(encoding="utf-8-sig")
