@@ -28,7 +28,9 @@ class InputQueue:
         self.mouse = MouseEvents(head)
         self.key: str | None = None
         self.key_code: int | None = None
-        self.modifiers: frozenset[str] = frozenset()
+        self.modifiers: frozenset[str] | None = None
+        """Those of the event that is being delivered."""
+        self.last: dict[str, float] = {}
         self.focus: int | None = None
         self.after_labels: list[Input] = []
         self._queued: dict[int, tuple[Stroke, Delivery]] = {}
@@ -79,6 +81,9 @@ class InputQueue:
         if not head.shown:
             head.drop(describe(given), "its window is closed", stroke.time)
             return
+        if stroke.down is not False and not isinstance(given, ClickAnySprite):
+            kind = "key" if isinstance(given, KeyInput) else "click" if stroke.down else "move"
+            self.last[kind] = stroke.time / 1000
         self.modifiers = frozenset(given.modifiers)
         if stroke.down and isinstance(head.pacing.awaiting, WaitForClick):  # F3
             head.pacing.release()
@@ -88,6 +93,7 @@ class InputQueue:
             await self._key(stroke, given)
         elif isinstance(given, MouseInput):
             await self.mouse.deliver(stroke, given)
+        self.modifiers = None
 
     def _click_any_sprite(self, given: ClickAnySprite) -> None:
         engine = self._head.engine

@@ -48,6 +48,8 @@ class SimulatedNetwork:
         net, url = self._scenario.net, request.url.partition("#")[0]
         answer = net if callable(net) else net.get(request.url, net.get(url))
         reply: object = answer(request) if callable(answer) else answer
+        if reply is None and self._scenario.find_url is not None:
+            reply = self._scenario.find_url(request)
         if isinstance(reply, list | tuple) and reply:
             self._requests[url] += 1
             reply = reply[min(self._requests[url], len(reply)) - 1]

@@ -267,8 +267,14 @@ class Window:
 
     @property
     def modifiers(self) -> frozenset[str]:
-        """Those of the last mouse or key event."""
-        return self._head.input.modifiers
+        """Those of the mouse or key event that is being delivered, or else those held now."""
+        of_event = self._head.input.modifiers
+        return self.devices.modifiers if of_event is None else of_event
+
+    @property
+    def last_input(self) -> Mapping[str, float]:
+        """When the last delivered "click", "key" and "move" happened, for those that have."""
+        return self._head.input.last
 
     @property
     def click_on(self) -> int:

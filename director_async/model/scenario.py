@@ -32,6 +32,7 @@ class Scenario:
     check: Callable[[Any], object] | None
     servers: Mapping[str, Server]
     find_movie: MovieResolver | None
+    find_url: UrlResolver | None
     seed: int
 
     def __init__(
@@ -47,6 +48,7 @@ class Scenario:
         check: Callable[[Any], object] | None = None,
         servers: Mapping[str, Server] | None = None,
         find_movie: MovieResolver | None = None,
+        find_url: UrlResolver | None = None,
         seed: int = 0,
     ) -> None:
         _check_movies(movies)
@@ -64,6 +66,7 @@ class Scenario:
             check=check,
             servers=dict(servers or {}),
             find_movie=find_movie,
+            find_url=find_url,
             seed=seed,
         )
         self._check()
@@ -82,7 +85,7 @@ class Scenario:
             check_number(self.seconds, "seconds", "seconds")
             if not microseconds(self.seconds * 1000):
                 raise ScenarioError(f"seconds must be more than 0, not {self.seconds!r}")
-        for name in ("invariant", "check", "find_movie"):
+        for name in ("invariant", "check", "find_movie", "find_url"):
             function = getattr(self, name)
             if function is not None and not callable(function):
                 raise ScenarioError(f"{name} must be a function, not {function!r}")

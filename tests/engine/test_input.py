@@ -112,7 +112,7 @@ def test_a_loop_that_polls_ends_and_nothing_is_delivered_in_it(condition, ends, 
     assert [(it.detail, it.t) for it in result.trace if it.event == "put"] == [
         ("down1(", 1),
         (")down1", ends),
-        ("key_down1", ends),
+        ("key_down1", max(ends, 90)),
     ]
 
 
@@ -138,3 +138,16 @@ def test_inputs_can_count_from_a_label_be_posted_and_be_flushed():
     inputs = [Key("f", at=10), Key("l", at=5, after="Two"), Key("k", at=21)]
     played = movie(main, frames=2, tempo=10, labels={"two": 2}, loop=True)
     assert log(played, inputs=inputs, seconds=0.5) == "p@20 k@21 l@105"
+
+
+def test_modifiers_are_the_events_own_and_otherwise_live():
+    def show(win):
+        win.put((*win.modifiers, *win.last_input.items()))
+
+    played = movie(silent(key_down=show, exit_frame=show), frames=2, tempo=10)
+    inputs = [Key("a", at=5, modifiers=["shift"]), Press(1, 1, at=150, modifiers=["option"])]
+    assert run(played, inputs=inputs).messages == [
+        "('shift', ('key', 5.0))",
+        "(('key', 5.0),)",
+        "('option', ('key', 5.0), ('click', 150.0))",
+    ]

@@ -159,3 +159,10 @@ def test_check_runs_waiting_messages_inside_its_caller_but_not_inside_their_hand
     result = run(starting(connect, listen, busy(5), check, say("back")), servers={"chat": server})
     assert " ".join(result.messages) == "ConnectToNetServer@5 nested back left@5 later@99"
     assert len(reasons(result)) == 1
+
+
+def test_find_url_answers_what_net_does_not():
+    played = starting(get("a"), get("b"))
+    assert (
+        log(played, net={"a": Reply("net")}, find_url=lambda it: Reply("found")) == "net@0 found@0"
+    )
