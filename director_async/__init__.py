@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from .engine.sound import SoundChannel
     from .engine.sprites import Sprite
     from .engine.stack import Handler
+    from .engine.state import PlayerState
     from .engine.timeouts import Timeout
     from .engine.trace import Record, Sink, Trace
     from .engine.window import Window
@@ -74,6 +75,7 @@ _HOMES = {
     "engine.sound": "SoundChannel",
     "engine.sprites": "Sprite",
     "engine.stack": "Handler",
+    "engine.state": "PlayerState",
     "engine.timeouts": "Timeout",
     "engine.trace": "Record Sink Trace",
     "engine.window": "Window",
@@ -129,6 +131,7 @@ __all__ = [
     "Order",
     "PlaybackError",
     "Player",
+    "PlayerState",
     "Press",
     "Record",
     "Recording",

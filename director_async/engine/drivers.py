@@ -145,7 +145,7 @@ class Drivers:
         self.running: list[Driver] = []
         self.shutting_down = False
 
-    async def run(self, started: Callable[[], object] = lambda: None) -> None:
+    async def run(self, started: Callable[[], object]) -> None:
         """Play to the end. This task runs no handlers: it is free to watch for cancellation."""
         engine = self._engine
         try:

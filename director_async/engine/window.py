@@ -316,7 +316,7 @@ class Window:
         """Run a trio task in this window's nursery. It reaches the movie through `post`."""
         self._engine.drivers.spawn(self._head, task, *args)
 
-    def post(self, handler: Handler, *args: Any, after: float = 0) -> None:
+    def post(self, handler: Handler | str, *args: Any, after: float = 0) -> None:
         """Call `handler(win, *args)` in a waiting window, in the order of posting."""
         check_number(after, "`after`")
         head, callback = self._head, Callback(self._head, handler)
