@@ -20,7 +20,8 @@ def inspect(
     scripts: Annotated[bool, typer.Option("--scripts", help="Disassemble the scripts.")] = False,
 ) -> None:
     """Summarise a movie or cast, and list what it uses that is not supported."""
-    from director_async.moviefile import load, printable
+    from director_async.model.text import printable
+    from director_async.moviefile import load
 
     file = load(movie)
     sections = [_summary(file), _unsupported(file)]

@@ -15,7 +15,7 @@ from director_async.model.errors import InputError
 if TYPE_CHECKING:
     from director_async import Scenario
 
-_MOVIE_OPTIONS = ("serve", "latency", "run_mode", "param")
+_MOVIE_OPTIONS = ("serve", "latency", "stall", "run_mode", "param", "stub")
 
 
 def _many(metavar: str, help: str) -> Any:
@@ -52,8 +52,15 @@ class Target:
     latency: Annotated[
         str | None, Option(metavar="LOW..HIGH", help="Milliseconds that a served file takes.")
     ] = None
+    stall: Annotated[
+        str | None,
+        Option(metavar="LOW..HIGH", help="Let the fuzzer stop a served file halfway, this long."),
+    ] = None
     run_mode: Annotated[str | None, Option(help="A movie's `the runMode`, such as Plugin.")] = None
     param: Annotated[list[str] | None, _many("NAME=VALUE", "A movie's external parameter.")] = None
+    stub: Annotated[
+        list[str] | None, _many("HANDLER", "Let calls to a handler that a movie lacks do nothing.")
+    ] = None
 
     def load(self) -> "Scenario":
         from .python_target import load_python

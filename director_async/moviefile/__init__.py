@@ -25,9 +25,9 @@ from director_async.moviefile.data import (
     Transition,
 )
 from director_async.moviefile.disassembly import disassemble
-from director_async.moviefile.errors import MovieFileError, printable
+from director_async.moviefile.errors import MovieFileError
 from director_async.moviefile.folders import CAST_SUFFIXES, MOVIE_SUFFIXES, Folders
-from director_async.moviefile.loading import load
+from director_async.moviefile.loading import load, read_file
 from director_async.moviefile.opcodes import Op, PutMode, VariableKind
 from director_async.moviefile.parser import parse
 
@@ -64,5 +64,5 @@ __all__ = [
     "disassemble",
     "load",
     "parse",
-    "printable",
+    "read_file",
 ]

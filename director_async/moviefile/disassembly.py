@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from director_async.model.text import printable
 from director_async.moviefile.data import Handler, Instruction, Script
-from director_async.moviefile.errors import printable
 from director_async.moviefile.opcodes import Op, PutMode, VariableKind
 
 _LONGEST_TEXT = 200

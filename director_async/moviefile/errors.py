@@ -3,16 +3,12 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from director_async.model.errors import InputError
+from director_async.model.text import printable
 
-class MovieFileError(ValueError):
+
+class MovieFileError(InputError):
     """A file is missing, corrupt, past a limit or of a kind that is not read. One line long."""
-
-
-def printable(text: str) -> str:
-    """Spells out line breaks and control characters, so that a movie cannot steer a terminal."""
-    if text.isprintable():
-        return text
-    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
 
 
 @contextmanager

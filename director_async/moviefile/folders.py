@@ -35,19 +35,24 @@ class Folders:
         names = self._listing(folder) if self.allows(folder) else []
         return [name for name in names if self.allows(folder / name)]
 
-    def find(self, written: str, beside: Path, suffixes: Sequence[str] = ()) -> Path | None:
+    def find(
+        self, written: str, beside: Path, suffixes: Sequence[str] = (), *, exact: bool = False
+    ) -> Path | None:
         """The file that `written` means to a movie in the folder `beside`.
 
         Authors' paths are often absolute and from another machine, so leading folders are dropped
-        one by one until the rest is found. The name as written goes first, then with each of
-        `suffixes` in place of, or after, its own.
+        one by one until the rest is found, unless `exact`. The name as written goes first, then
+        with each of `suffixes` in place of, or after, its own.
         """
         *folders, name = _components(written) or [""]
         has_known_suffix = PurePosixPath(_key(name)).suffix in (*MOVIE_SUFFIXES, *CAST_SUFFIXES)
         stem = name.rpartition(".")[0] if has_known_suffix else name
         names = [name, *(stem + suffix for suffix in suffixes), *([stem] if suffixes else [])]
         places = [self._absolute(folders, beside)]
-        places += (self._descend(beside, folders[start:]) for start in range(len(folders) + 1))
+        places += (
+            self._descend(beside, folders[start:])
+            for start in range(1 if exact else len(folders) + 1)
+        )
         for folder in filter(None, dict.fromkeys(places)):
             for candidate in names:
                 for path in self._matches(folder, candidate):

@@ -58,10 +58,14 @@ def _find_shared_cast(movie: Path, folders: Folders) -> Path | None:
 
 
 def _read(path: Path, budget: limits.Budget) -> MovieFile:
+    return parse(read_file(path), path.name, budget)
+
+
+def read_file(path: Path) -> bytes:
+    """Any file that a movie asks for, within the limit on size."""
     with about_file(path.name or str(path)):
         status = path.stat()
         if not stat.S_ISREG(status.st_mode):  # a pipe or device might never end
             raise MovieFileError("is not a file")
-        budget.check(limits.FILE_BYTES, status.st_size)
-        data = path.read_bytes()
-    return parse(data, path.name, budget)
+        limits.Budget().check(limits.FILE_BYTES, status.st_size)
+        return path.read_bytes()

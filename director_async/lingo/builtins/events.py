@@ -1,0 +1,95 @@
+"""Passing and sending events, and the hooks through which scripts ask for more of them."""
+
+from director_async import Window
+from director_async.lingo.context import Context, context_of
+from director_async.lingo.errors import ScriptError, Unsupported
+from director_async.lingo.syntax import compile_statements
+from director_async.lingo.values import List, Symbol, Value, is_true
+from director_async.lingo.vm.events import event_handler
+from director_async.lingo.vm.objects import Scripted
+from director_async.lingo.vm.registry import builtin, set_the, the
+
+
+@builtin("pass")
+def pass_event(ctx: Context) -> None:
+    ctx.win.pass_event()
+
+
+@builtin("stopEvent dontPassEvent")
+def stop_event(ctx: Context) -> None:
+    ctx.win.stop_event()
+
+
+def _as_lingo(answer: Value) -> Value:
+    return 0 if answer is False else answer
+
+
+@builtin("sendSprite")
+async def send_sprite(ctx: Context, channel: int, name: str, *args: Value) -> Value:
+    return _as_lingo(await ctx.win.send_sprite(channel, name, *args))
+
+
+@builtin("sendAllSprites")
+async def send_all_sprites(ctx: Context, name: str, *args: Value) -> Value:
+    return _as_lingo(await ctx.win.send_all_sprites(name, *args))
+
+
+def _declare_primary(event: str) -> None:
+    @the(f"{event}Script")
+    def get(ctx: Context) -> str:
+        return ctx.primary_scripts.get(event, "")
+
+    @set_the(f"{event}Script")
+    def put(ctx: Context, source: Value) -> None:
+        text = ctx.primary_scripts[event] = ctx.text(source) if source else ""
+
+        def primary(win: Window) -> Value:
+            # Compiled only now: text that is never run raises no error in Director either.
+            return event_handler(compile_statements(text), None)(win)
+
+        primary.__name__ = f"{event}Script"
+        ctx.win.set_primary(event, primary if text.strip() else None)
+
+
+for _event in ("mouseDown", "mouseUp", "keyDown", "keyUp", "timeOut"):
+    _declare_primary(_event)
+
+
+@the("actorList")
+def actors(ctx: Context) -> List:
+    return List(ctx.win.actors)
+
+
+@set_the("actorList")
+def set_actors(ctx: Context, actors: List) -> None:
+    ctx.win.actors = actors.items
+
+
+@the("perFrameHook")
+def per_frame_hook(ctx: Context) -> Value:
+    return ctx.per_frame_hook
+
+
+@set_the("perFrameHook")
+def set_per_frame_hook(ctx: Context, hook: Value) -> None:
+    ctx.per_frame_hook = hook
+    ctx.win.per_frame_hook = hook.find_handler("mAtFrame") if isinstance(hook, Scripted) else None
+
+
+@the("alertHook")
+def alert_hook(ctx: Context) -> Value:
+    return ctx.run.alert_hook
+
+
+@set_the("alertHook")
+def set_alert_hook(ctx: Context, hook: Value) -> None:
+    ctx.run.alert_hook = hook
+    ctx.win.alert_hook = alertHook if isinstance(hook, Scripted) else None
+
+
+async def alertHook(win: Window, error: Exception) -> bool:  # named as the trace should show it
+    """What we lack is no fault of the movie's, so its hook cannot hide that."""
+    hook = context_of(win).run.alert_hook.find_handler("alertHook")
+    if hook is None or not isinstance(error, ScriptError) or isinstance(error, Unsupported):
+        return False
+    return is_true(await hook(win, "Script runtime error", str(error), Symbol("script")))

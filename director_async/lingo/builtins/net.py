@@ -1,0 +1,119 @@
+"""NetLingo, on the engine's operations. Nothing here reaches a real network."""
+
+from collections.abc import Callable
+
+from director_async import Operation
+from director_async.lingo.builtins.members import Member, set_text
+from director_async.lingo.builtins.strings import url_encode
+from director_async.lingo.context import Context
+from director_async.lingo.values import PropList, Value, to_int
+from director_async.lingo.vm.registry import builtin, setter
+
+
+def _start(ctx: Context, begin: Callable[..., Operation], url: str, *data: Value) -> int:
+    operation = begin(ctx.movie.locate(url), *data)
+    ctx.operations[operation.id] = operation
+    return operation.id
+
+
+def _operation(ctx: Context, which: Value) -> Operation | None:
+    """By id or by URL. With neither, the one that started last (N1)."""
+    if which is None:
+        return ctx.win.net.last
+    if isinstance(which, str):
+        url = ctx.movie.locate(which)
+        return next((it for it in reversed(ctx.operations.values()) if it.url == url), None)
+    return ctx.operations.get(to_int(which))
+
+
+@builtin("getNetText")
+def get_text(ctx: Context, url: str, query: Value = None) -> int:
+    if isinstance(query, PropList):
+        url += ("&" if "?" in url else "?") + url_encode(ctx, query)
+    return _start(ctx, ctx.win.net.get_text, url)
+
+
+@builtin("postNetText")
+def post_text(ctx: Context, url: str, data: Value = "") -> int:
+    body = url_encode(ctx, data) if isinstance(data, PropList) else ctx.text(data)
+    return _start(ctx, ctx.win.net.post_text, url, body)
+
+
+@builtin("preloadNetThing downloadNetThing")
+def preload(ctx: Context, url: str) -> int:
+    """A download is never written to its file."""
+    return _start(ctx, ctx.win.net.preload, url)
+
+
+@builtin("gotoNetMovie")
+def go_to_movie(ctx: Context, url: str) -> int:
+    return _start(ctx, ctx.win.net.go_to_movie, url)
+
+
+@builtin("getLatestNetID")
+def latest_id(ctx: Context) -> int:
+    return ctx.win.net.last.id if ctx.win.net.last else 0
+
+
+@builtin("netDone")
+def is_done(ctx: Context, which: Value = None) -> bool:
+    operation = _operation(ctx, which)
+    return operation is None or operation.done
+
+
+@builtin("netError")
+def error(ctx: Context, which: Value = None) -> int | str:
+    operation = _operation(ctx, which)
+    return (operation.error or "OK") if operation and operation.done else ""  # N4
+
+
+@builtin("netTextResult")
+def text(ctx: Context, which: Value = None) -> str:
+    operation = _operation(ctx, which)
+    return operation.text if operation else ""
+
+
+@builtin("netMIME netLastModDate")
+def header(ctx: Context) -> str:
+    ctx.not_modelled("response headers")
+    return ""
+
+
+@builtin("netAbort")
+def abort(ctx: Context, which: Value = None) -> None:
+    if operation := _operation(ctx, which):
+        operation.abort()
+
+
+@builtin("getStreamStatus")
+def stream_status(ctx: Context, which: Value = None) -> PropList:
+    op = _operation(ctx, which)
+    facts = (
+        (op.url, op.state, op.bytes_so_far, op.bytes_total) if op else ("", "NoInformation", 0, 0)
+    )
+    names = ("URL", "state", "bytesSoFar", "bytesTotal", "error")
+    return PropList.of(zip(names, (*facts, error(ctx, which)), strict=True))
+
+
+@builtin("tellStreamStatus")
+def tell_stream_status(ctx: Context, wanted: Value = None) -> bool:
+    if wanted is not None:
+        ctx.win.net.stream_status = bool(to_int(wanted))
+    return ctx.win.net.stream_status
+
+
+@builtin("importFileInto")
+@setter("fileName")
+def import_file(ctx: Context, member: Member, name: str) -> bool:
+    """Only text is read. Other media are left as they were, under the new file name."""
+    content, operation = member.content, _operation(ctx, name)
+    content.stored["filename"] = name
+    if content.type not in ("field", "text"):
+        ctx.not_modelled("importFileInto", name)
+    elif operation and operation.state == "Complete":
+        set_text(member, operation.text)
+    elif path := ctx.run.files.find(ctx.movie.locate(name), ctx.movie.folder):
+        set_text(member, ctx.run.files.text(path))
+    else:
+        return False
+    return True

@@ -1,0 +1,176 @@
+"""The player and the machine under it, which is always the same Windows computer."""
+
+from director_async.lingo import limits
+from director_async.lingo.context import Context
+from director_async.lingo.stage import stored
+from director_async.lingo.values import List, PropList, Rect, Symbol, Value, describe
+from director_async.lingo.vm.lookup import Facade
+from director_async.lingo.vm.objects import ABSENT, OpenObject
+from director_async.lingo.vm.registry import builtin, set_the, the
+
+_PLATFORM = "Windows,32"
+_MEMORY = 256 * 1024 * 1024
+
+
+@builtin("put trace")
+def put(ctx: Context, *values: Value) -> None:
+    precision = ctx.run.precision
+    shown = (each if isinstance(each, str) else describe(each, precision) for each in values)
+    ctx.win.put(" ".join(shown).replace("\r\n", "\n").replace("\r", "\n"))
+
+
+@builtin("showGlobals")
+def show_globals(ctx: Context) -> None:
+    for name, value in ctx.win.globals.items():
+        put(ctx, f"{name} = {describe(value)}")
+
+
+@builtin("clearGlobals")
+def clear_globals(ctx: Context) -> None:
+    ctx.win.globals.clear()
+
+
+class Globals(OpenObject):
+    def answer(self, ctx: Context, name: str, args: list[Value]) -> Value:
+        return clear_globals(ctx) if name == "clearglobals" else ABSENT
+
+    def get(self, ctx: Context, name: str) -> Value:
+        return ctx.run.get_global(name)
+
+    def set(self, ctx: Context, name: str, value: Value) -> None:
+        ctx.run.set_global(name, value)
+
+
+@the("globals _global")
+def all_globals() -> Globals:
+    return Globals()
+
+
+@the("_movie _player _mouse _key _sound _system")
+def facade() -> Facade:
+    return Facade()
+
+
+@the("movie movieName name")
+def movie_name(ctx: Context) -> str:
+    return ctx.movie.file.name
+
+
+@the("moviePath pathName path applicationPath")
+def movie_path(ctx: Context) -> str:
+    return ctx.movie.path
+
+
+@builtin("getNthFileNameInFolder")
+def file_name(ctx: Context, folder: str, index: int) -> str:
+    names = ctx.run.files.names_in(folder, ctx.movie.folder)
+    return names[index - 1] if 1 <= index <= len(names) else ""
+
+
+@the("runMode")
+def run_mode(ctx: Context) -> str:
+    return ctx.run.settings.run_mode
+
+
+@the("productVersion fileVersion")
+@builtin("version")
+def version(ctx: Context) -> str:
+    major, minor = divmod(ctx.movie.file.version, 100)
+    return f"{major}.{minor // 10}"
+
+
+@the("environment environmentPropList")
+def environment(ctx: Context) -> PropList:
+    facts = {
+        "shockMachine": 0,
+        "platform": _PLATFORM,
+        "runMode": run_mode(ctx),
+        "colorDepth": 32,
+        "internetConnected": Symbol("online"),
+        "uiLanguage": "English",
+        "osLanguage": "English",
+        "productBuildVersion": "1",
+        "productVersion": version(ctx),
+        "osVersion": "Windows XP",
+    }
+    return PropList.of(facts.items())
+
+
+@the("safePlayer")
+def is_safe(ctx: Context) -> bool:
+    return "plugin" in run_mode(ctx).lower()
+
+
+def _parameter(ctx: Context, which: Value) -> tuple[Value, Value]:
+    for position, (name, value) in enumerate(ctx.run.settings.params.items(), 1):
+        if which == position or ctx.text(which).lower() == name.lower():
+            return name, value
+    return None, None
+
+
+@builtin("externalParamName")
+def parameter_name(ctx: Context, which: Value) -> Value:
+    return _parameter(ctx, which)[0]
+
+
+@builtin("externalParamValue")
+def parameter_value(ctx: Context, which: Value) -> Value:
+    return _parameter(ctx, which)[1]
+
+
+@builtin("externalParamCount")
+@the("externalParamCount")
+def parameter_count(ctx: Context) -> int:
+    return len(ctx.run.settings.params)
+
+
+def _preference(name: str) -> str:
+    return name.lower().removesuffix(".txt")
+
+
+@builtin("getPref")
+def get_preference(ctx: Context, name: str) -> str | None:
+    return ctx.run.preferences.get(_preference(name))
+
+
+@builtin("setPref")
+def set_preference(ctx: Context, name: str, text: str) -> None:
+    limits.check_list(len(ctx.run.preferences))
+    ctx.run.preferences[_preference(name)] = text
+
+
+def _declare_fact(name: str, value: Value) -> None:
+    @the(name)
+    @builtin(name)
+    def get() -> Value:
+        return stored.fetch({}, {name: value}, name)
+
+
+for _name, _value in {
+    "platform": _PLATFORM,
+    "machineType": 256,
+    "applicationName": "Projector.exe",
+    "productName": "Director",
+    "browserName": "",
+    "getOSDirectory": "C:\\Windows\\",
+    "quickTimeVersion": 0.0,
+    "deskTopRectList": List([Rect([0, 0, 1024, 768])]),
+    **dict.fromkeys(("memorySize", "freeBlock", "freeBytes"), _MEMORY),
+    **dict.fromkeys(("frameReady", "idleLoadDone"), 1),
+    "ramNeeded": 0,
+}.items():
+    _declare_fact(_name, _value)
+
+
+def _declare_stored(name: str) -> None:
+    @the(name)
+    def get(ctx: Context) -> Value:
+        return ctx.run.stored.setdefault(name, stored.fetch({}, stored.PLAYER, name))
+
+    @set_the(name)
+    def put(ctx: Context, value: Value) -> None:
+        ctx.run.stored[name] = value
+
+
+for _name in stored.PLAYER:
+    _declare_stored(_name)

@@ -1,0 +1,227 @@
+"""Sprites: their geometry, members and behaviors."""
+
+from dataclasses import dataclass
+
+from director_async.lingo.builtins import members
+from director_async.lingo.context import Context
+from director_async.lingo.stage import stored
+from director_async.lingo.stage.channels import MOST_CHANNELS, Channel
+from director_async.lingo.values import List, Value, is_true, to_float, to_int
+from director_async.lingo.vm.objects import ABSENT, OpenObject, Scripted
+from director_async.lingo.vm.registry import builtin, getter, setter, the
+
+
+@dataclass(repr=False, slots=True)
+class Sprite(OpenObject):
+    """A channel of whichever movie is current. Its behaviors answer for names it does not know."""
+
+    ilk = "sprite"
+    number: int
+
+    def __repr__(self) -> str:
+        return f"(sprite {self.number})"
+
+    def as_number(self) -> int:
+        return self.number
+
+    def answer(self, ctx: Context, name: str, args: list[Value]) -> Value:
+        for behavior in _behaviors(ctx, self):
+            if found := behavior.find(name):
+                return ctx.win.call(found[0].handler.name, _behaviors(ctx, self), *args[1:])
+        return ABSENT
+
+    def get(self, ctx: Context, name: str) -> Value:
+        for behavior in _behaviors(ctx, self):
+            if owner := behavior.owner_of(name):
+                return owner.properties[name]
+        return stored.fetch(channel(ctx, self).stored, stored.SPRITE, name)
+
+    def set(self, ctx: Context, name: str, value: Value) -> Value:
+        owners = [owner for each in _behaviors(ctx, self) if (owner := each.owner_of(name))]
+        for owner in owners:
+            owner.properties[name] = value
+        return (
+            None if owners else stored.keep(channel(ctx, self).stored, stored.SPRITE, name, value)
+        )
+
+
+def channel(ctx: Context, sprite: Sprite) -> Channel:
+    return ctx.movie.sprites[sprite.number]
+
+
+def _behaviors(ctx: Context, sprite: Sprite) -> list[Scripted]:
+    live = ctx.win.movie.sprites.get(sprite.number)
+    return [each for each in live.behaviors if isinstance(each, Scripted)] if live else []
+
+
+@builtin("sprite channel")
+def sprite(ctx: Context, which: Value) -> Sprite:
+    if isinstance(which, str):
+        for number, each in sorted(ctx.movie.sprites.items()):
+            if which and name(ctx, Sprite(number)).lower() == which.lower():
+                return Sprite(each.number)
+    return Sprite(to_int(which))
+
+
+@getter("name")
+def name(ctx: Context, sprite: Sprite) -> str:
+    found = channel(ctx, sprite)
+    return ctx.text(found.stored.get("name", found.span.name if found.span else ""))
+
+
+@getter("spriteNum number")
+def number(sprite: Sprite) -> int:
+    return sprite.number
+
+
+@getter("sprite")
+def itself(sprite: Sprite) -> Sprite:
+    return sprite
+
+
+@the("currentSpriteNum")
+def current_sprite(ctx: Context) -> int:
+    return ctx.win.sprite_num
+
+
+@the("lastChannel")
+def last_channel(ctx: Context) -> int:
+    score = ctx.movie.file.score
+    return min(score.channel_count if score else 0, MOST_CHANNELS)
+
+
+@builtin("puppetSprite")
+def puppet_sprite(ctx: Context, number: int, is_puppet: bool = True) -> None:
+    found = ctx.movie.sprites[number]
+    was_puppet, found.live.puppet = found.live.puppet, is_puppet
+    if was_puppet and not is_puppet:
+        found.give_back()
+
+
+@getter("puppet scripted")
+def puppet(ctx: Context, sprite: Sprite) -> bool:
+    return channel(ctx, sprite).live.puppet
+
+
+@setter("puppet")
+def set_puppet(ctx: Context, sprite: Sprite, is_puppet: bool) -> None:
+    puppet_sprite(ctx, sprite.number, is_puppet)
+
+
+@getter("visible visibility")
+def visible(ctx: Context, sprite: Sprite) -> bool:
+    return channel(ctx, sprite).live.visible
+
+
+@setter("visible visibility")
+def set_visible(ctx: Context, sprite: Sprite, shown: bool) -> None:
+    channel(ctx, sprite).live.visible = shown
+
+
+@getter("locZ")
+def depth(ctx: Context, sprite: Sprite) -> int:
+    return int(channel(ctx, sprite).live.depth)
+
+
+@setter("locZ")
+def set_depth(ctx: Context, sprite: Sprite, depth: Value) -> None:
+    channel(ctx, sprite).live.depth = sprite.number if depth is None else to_int(depth)
+
+
+@getter("scriptInstanceList")
+def behaviors(ctx: Context, sprite: Sprite) -> List:
+    return List(channel(ctx, sprite).live.behaviors)
+
+
+@setter("scriptInstanceList")
+def set_behaviors(ctx: Context, sprite: Sprite, scripts: List) -> None:
+    channel(ctx, sprite).live.behaviors = scripts.items
+    for behavior in _behaviors(ctx, sprite):
+        behavior.properties["spritenum"] = sprite.number
+
+
+@getter("scriptNum")
+def script_number(ctx: Context, sprite: Sprite) -> int:
+    span = channel(ctx, sprite).span
+    return span.behaviors[0].script.number if span and span.behaviors else 0
+
+
+@getter("startFrame")
+def start_frame(ctx: Context, sprite: Sprite) -> int:
+    span = channel(ctx, sprite).span
+    return span.start if span else 0
+
+
+@getter("endFrame")
+def end_frame(ctx: Context, sprite: Sprite) -> int:
+    span = channel(ctx, sprite).span
+    return span.end if span else 0
+
+
+@getter("member")
+def member(ctx: Context, sprite: Sprite) -> members.Member:
+    return members.Member(ctx.movie.casts, channel(ctx, sprite).state.member)
+
+
+@getter("castNum")
+def cast_number(ctx: Context, sprite: Sprite) -> int:
+    return member(ctx, sprite).as_number()
+
+
+@getter("memberNum")
+def member_number(ctx: Context, sprite: Sprite) -> int:
+    return member(ctx, sprite).ref.number
+
+
+@getter("castLibNum")
+def library_number(ctx: Context, sprite: Sprite) -> int:
+    return member(ctx, sprite).ref.library
+
+
+@setter("member castNum")
+@builtin("setMember")
+def set_member(ctx: Context, sprite: Sprite, which: Value) -> None:
+    found, new = channel(ctx, sprite), members.member(ctx, which)
+    if new.ref != found.state.member and new.content.type in ("field", "text", "button", "shape"):
+        width, height = new.content.size
+        if not found.state.stretch and width:
+            found.write(width=width, height=height)
+    found.write(member=new.ref)
+
+
+@setter("memberNum")
+def set_member_number(ctx: Context, sprite: Sprite, which: Value) -> None:
+    library = 0 if isinstance(which, str) else library_number(ctx, sprite)
+    set_member(ctx, sprite, members.member(ctx, which, library))
+
+
+@setter("castLibNum")
+def set_library_number(ctx: Context, sprite: Sprite, library: int) -> None:
+    set_member(ctx, sprite, members.member(ctx, member_number(ctx, sprite), library))
+
+
+def _declare_scored(names: str, field: str, convert: Value) -> None:
+    @getter(names)
+    def get(ctx: Context, sprite: Sprite) -> Value:
+        return getattr(channel(ctx, sprite).state, field)
+
+    @setter(names)
+    def put(ctx: Context, sprite: Sprite, value: Value) -> None:
+        found = channel(ctx, sprite)
+        found.write(**{field: convert(value)})
+        if field in ("editable", "moveable"):
+            found.find_member()
+
+
+for _names, _field, _convert in (
+    *((each, each, to_int) for each in ("type", "ink", "blend")),
+    *((each, each, to_float) for each in ("rotation", "skew")),
+    *((each, each, is_true) for each in ("stretch", "trails")),
+    ("foreColor", "fore_color", to_int),
+    ("backColor", "back_color", to_int),
+    ("flipH", "flip_h", is_true),
+    ("flipV", "flip_v", is_true),
+    ("moveableSprite", "moveable", is_true),
+    ("editable editableText", "editable", is_true),
+):
+    _declare_scored(_names, _field, _convert)

@@ -1,0 +1,65 @@
+"""Strings. Their chunks are in `access`."""
+
+from urllib.parse import quote_plus
+
+from director_async.lingo.context import Context
+from director_async.lingo.values import PropList, Value
+from director_async.lingo.vm.references import Reference
+from director_async.lingo.vm.registry import builtin, getter, set_the, the
+
+# Windows-1252 as Windows has it: its five unused codes stand for themselves.
+CHARACTERS = "".join(bytes([code]).decode("cp1252", "ignore") or chr(code) for code in range(256))
+_CODES = {character: code for code, character in enumerate(CHARACTERS)}
+
+
+@builtin("length")
+@getter("length")
+def length(ctx: Context, text: Value) -> int:
+    return len(ctx.text(text.read() if isinstance(text, Reference) else text))
+
+
+@builtin("chars")
+def chars(text: str, first: int, last: int) -> str:
+    return text[max(first, 1) - 1 : max(last, 0)]
+
+
+@builtin("offset")
+def offset(part: str, text: str) -> int:
+    return text.lower().find(part.lower()) + 1 if part else 0
+
+
+@builtin("charToNum")
+@getter("charToNum")
+def char_to_num(text: str) -> int:
+    return _CODES.get(text[0], ord(text[0])) if text else 0
+
+
+@builtin("numToChar")
+@getter("numToChar")
+def num_to_char(ctx: Context, code: int) -> str:
+    if ctx.movie.file.version >= 1100 and 255 < code < 0xD800:
+        return chr(code)
+    return CHARACTERS[code % 256]
+
+
+@builtin("urlEncode")
+def url_encode(ctx: Context, value: Value) -> str:
+    if isinstance(value, PropList):
+        pairs = zip(value.keys, value.items, strict=True)
+        return "&".join("=".join(url_encode(ctx, ctx.text(x)) for x in pair) for pair in pairs)
+    return quote_plus(ctx.text(value), encoding="cp1252", errors="replace")
+
+
+@builtin("space")
+def space() -> str:
+    return " "
+
+
+@the("itemDelimiter")
+def item_delimiter(ctx: Context) -> str:
+    return ctx.run.delimiter
+
+
+@set_the("itemDelimiter")
+def set_item_delimiter(ctx: Context, text: str) -> None:
+    ctx.run.delimiter = text[:1] or "\0"

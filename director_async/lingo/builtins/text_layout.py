@@ -1,0 +1,50 @@
+"""Where text lies in a member. No font is read: every character has the same width, none wraps."""
+
+from director_async.lingo.builtins.geometry import integers
+from director_async.lingo.builtins.members import Member
+from director_async.lingo.context import Context
+from director_async.lingo.values import Point, Value, to_int
+from director_async.lingo.values.chunks import count
+from director_async.lingo.vm.registry import builtin, getter
+
+
+def _cell(ctx: Context, member: Member) -> tuple[int, int]:
+    """A character's width and height."""
+    ctx.not_modelled("text layout")
+    size = max(to_int(member.get(ctx, "fontsize")), 2)
+    return size // 2, max(to_int(member.get(ctx, "fixedlinespace")), size)
+
+
+@getter("lineCount")
+def line_count(member: Member) -> int:
+    return count(member.content.text, "line")
+
+
+@builtin("lineHeight")
+def line_height(ctx: Context, member: Member) -> int:
+    return _cell(ctx, member)[1]
+
+
+@builtin("linePosToLocV")
+def line_top(ctx: Context, member: Member, line: int) -> int:
+    return (line - 1) * line_height(ctx, member)
+
+
+@builtin("locVToLinePos")
+def line_at(ctx: Context, member: Member, y: int) -> int:
+    return max(1, min(y // line_height(ctx, member) + 1, line_count(member)))
+
+
+@builtin("charPosToLoc")
+def character_corner(ctx: Context, member: Member, position: int) -> Point:
+    width, height = _cell(ctx, member)
+    lines = member.content.text[: max(position - 1, 0)].split("\r")
+    return Point([len(lines[-1]) * width, len(lines) * height])
+
+
+@builtin("locToCharPos")
+def character_at(ctx: Context, member: Member, point: Value) -> int:
+    x, y = integers(point, 2)
+    *above, line = member.content.text.split("\r")[: line_at(ctx, member, y)]
+    column = max(1, min(x // _cell(ctx, member)[0] + 1, len(line)))
+    return sum(len(each) + 1 for each in above) + column

@@ -1,0 +1,192 @@
+"""The stage, movies in windows, and `tell`."""
+
+from dataclasses import dataclass, field
+
+from director_async import Window
+from director_async.lingo.builtins.geometry import integers
+from director_async.lingo.builtins.images import Image
+from director_async.lingo.builtins.navigation import require_movie
+from director_async.lingo.context import Context, context_of
+from director_async.lingo.errors import ScriptError
+from director_async.lingo.stage import stored
+from director_async.lingo.values import List, Rect, Value
+from director_async.lingo.vm.lookup import Facade
+from director_async.lingo.vm.objects import OpenObject
+from director_async.lingo.vm.registry import builtin, getter, setter, the
+
+_STAGE = "stage"
+_MOST_WINDOWS = 100
+
+
+@dataclass(eq=False, repr=False)
+class MovieWindow(OpenObject):
+    """Naming a window makes it. Its movie starts when it is opened, or first told something."""
+
+    ilk = "window"
+    name: str
+    file_name: str
+    opened: Window | None = None
+    stored: dict[str, Value] = field(default_factory=dict)
+
+    def __repr__(self) -> str:
+        return "(the stage)" if self.name == _STAGE else f'(window "{self.name}")'
+
+    @property
+    def playing(self) -> Window | None:
+        win = self.opened
+        return win if win and (win is win.stage or win in win.windows.values()) else None
+
+    def get(self, ctx: Context, name: str) -> Value:
+        return stored.fetch(self.stored, stored.WINDOW | {"title": self.name}, name)
+
+    def set(self, ctx: Context, name: str, value: Value) -> Value:
+        return stored.keep(self.stored, stored.WINDOW, name, value)
+
+
+@builtin("window")
+def window(ctx: Context, which: Value) -> MovieWindow:
+    if isinstance(which, MovieWindow):
+        return which
+    if isinstance(which, int) and 1 <= which <= len(listed := window_list(ctx)):
+        return window(ctx, listed[which - 1])
+    name, windows = ctx.text(which) or _STAGE, ctx.run.windows
+    key = name.casefold()
+    if key not in windows:
+        if len(windows) >= _MOST_WINDOWS:
+            raise ScriptError(f"there are {_MOST_WINDOWS} windows already")
+        is_stage = key == _STAGE
+        windows[key] = MovieWindow(key, "", ctx.win.stage) if is_stage else MovieWindow(name, name)
+    return windows[key]
+
+
+@builtin("new")
+def new_window(window: MovieWindow) -> MovieWindow:
+    return window
+
+
+@the("stage")
+def stage(ctx: Context) -> MovieWindow:
+    return window(ctx, _STAGE)
+
+
+@the("activeWindow window")
+def own_window(ctx: Context) -> MovieWindow:
+    return window(ctx, ctx.win.name)
+
+
+@the("frontWindow")
+def front_window(ctx: Context) -> MovieWindow:
+    return next((it for it in window_list(ctx) if it.playing and it.playing.active), stage(ctx))
+
+
+@the("windowList")
+def window_list(ctx: Context) -> List:
+    return List([each for key, each in ctx.run.windows.items() if key != _STAGE])
+
+
+@builtin("windowPresent")
+def is_present(ctx: Context, name: str) -> bool:
+    return name.casefold() in ctx.run.windows
+
+
+@builtin("open")
+async def open_window(ctx: Context, window: MovieWindow) -> None:
+    if window.name != _STAGE:
+        movie = require_movie(ctx, window.file_name)
+        if window.playing and window.stored.get("showing") == movie:
+            movie = window.playing.movie.name  # it may have gone to another since
+        window.stored["showing"] = window.file_name
+        window.opened = await ctx.win.open_window(window.name, movie)
+
+
+@builtin("close")
+def close(window: MovieWindow) -> None:
+    if window.playing:
+        window.playing.close()
+
+
+@builtin("forget")
+def forget(ctx: Context, window: MovieWindow) -> None:
+    if window.playing:
+        window.playing.forget()
+    if window.name != _STAGE:
+        ctx.run.windows.pop(window.name.casefold(), None)
+
+
+async def _context(ctx: Context, window: MovieWindow) -> Context:
+    if not window.playing:
+        await open_window(ctx, window)
+    assert window.opened is not None
+    return context_of(window.opened)
+
+
+@builtin("tell")
+async def tell(ctx: Context, window: MovieWindow) -> None:
+    frame = ctx.run.caller
+    ctx.win.note("tell", window.name)
+    frame.ctx = await _context(ctx, window)
+
+
+@getter("movie")
+async def movie(ctx: Context, window: MovieWindow) -> Facade:
+    return Facade(await _context(ctx, window))
+
+
+@getter("name")
+def name(window: MovieWindow) -> str:
+    return window.name
+
+
+@getter("fileName")
+def file_name(window: MovieWindow) -> str:
+    return window.file_name or (window.playing.movie.name if window.playing else "")
+
+
+@setter("fileName")
+async def set_file_name(ctx: Context, window: MovieWindow, name: str) -> None:
+    window.file_name = name
+    if window.playing and window.playing.shown:
+        await open_window(ctx, window)
+
+
+@getter("visible")
+def visible(window: MovieWindow) -> bool:
+    return bool(window.playing and window.playing.shown)
+
+
+@setter("visible")
+async def set_visible(ctx: Context, window: MovieWindow, shown: bool) -> None:
+    if shown != visible(window):
+        await open_window(ctx, window) if shown else close(window)
+
+
+@getter("sourceRect")
+def source_rect(ctx: Context, window: MovieWindow) -> Rect:
+    return Rect(list((context_of(window.opened) if window.opened else ctx).movie.file.stage))
+
+
+@getter("rect")
+def rect(ctx: Context, window: MovieWindow) -> Rect:
+    return Rect(integers(window.stored.get("rect") or source_rect(ctx, window), 4))
+
+
+@getter("drawRect")
+def draw_rect(ctx: Context, window: MovieWindow) -> Value:
+    return window.stored.get("drawrect") or Rect([0, 0, *image(ctx, window).size])
+
+
+@getter("image picture")
+def image(ctx: Context, window: MovieWindow) -> Image:
+    left, top, right, bottom = source_rect(ctx, window)
+    return Image((right - left, bottom - top))
+
+
+def _declare_edge(name: str, position: int) -> None:
+    @the(name)
+    @builtin(name)
+    def edge(ctx: Context) -> Value:
+        return rect(ctx, stage(ctx))[position]
+
+
+for _position, _name in enumerate(("stageLeft", "stageTop", "stageRight", "stageBottom")):
+    _declare_edge(_name, _position)

@@ -1,0 +1,84 @@
+"""The interpreter's state: what a whole run shares, and what each window has."""
+
+from __future__ import annotations
+
+import itertools
+from typing import TYPE_CHECKING
+
+from director_async.lingo.values import Value, to_text
+from director_async.lingo.values.convert import DEFAULT_PRECISION
+from director_async.lingo.vm.meter import Meter
+
+if TYPE_CHECKING:
+    from director_async import DeviceState, Operation, Window
+    from director_async.lingo.builtins.windows import MovieWindow
+    from director_async.lingo.files import MovieFiles
+    from director_async.lingo.stage.casts import Library
+    from director_async.lingo.stage.playing import PlayingMovie
+    from director_async.lingo.vm.frame import Frame
+
+
+class Run:
+    caller: Frame  # the handler that is calling a builtin
+
+    def __init__(self, win: Window, files: MovieFiles) -> None:
+        self.files = files
+        self.settings = files.settings
+        self.xtras = files.settings.xtras
+        self.meter = Meter(win)
+        self.serials = itertools.count(1)
+        self.result: Value = None
+        self.delimiter = ","
+        self.precision = DEFAULT_PRECISION
+        self.seed: int | None = None
+        self.timer_origin = 0
+        self.alert_hook: Value = 0
+        self.stored: dict[str, Value] = {}
+        self.sound_channels: dict[int, dict[str, Value]] = {}
+        self.preferences: dict[str, str] = {}
+        self.written_files: dict[str, str | None] = {}
+        self.windows: dict[str, MovieWindow] = {}
+        self.shared_casts: dict[str, Library] = {}
+        self.lacking_libraries: list[str] = []
+        self._globals = win.globals
+        self._spellings: dict[str, str] = {}
+
+    def get_global(self, key: str) -> Value:
+        return self._globals.get(self._spellings.get(key, key))
+
+    def set_global(self, name: str, value: Value) -> None:
+        """Lingo ignores letter case, so `win.globals` keeps the spelling that came first."""
+        self._globals[self._spellings.setdefault(name.lower(), name)] = value
+
+
+class Context:
+    """One window. Builtins get the one that is current, which `tell` changes."""
+
+    movie: PlayingMovie
+
+    def __init__(self, win: Window, run: Run) -> None:
+        self.win = win
+        self.run: Run = run
+        self.per_frame_hook: Value = 0
+        self.primary_scripts: dict[str, str] = {}
+        self.operations: dict[int, Operation] = {}
+
+    def text(self, value: Value) -> str:
+        return value if type(value) is str else to_text(value, self.run.precision)
+
+    def poll_clock(self) -> float:
+        self.run.meter.watching = True
+        return self.win.now
+
+    def poll_devices(self) -> DeviceState:
+        self.run.meter.watching = True
+        return self.win.devices
+
+    def not_modelled(self, name: str, detail: str = "") -> None:
+        """Records a call that would only draw or sound."""
+        self.win.note(name, f"not modelled: {detail}" if detail else "not modelled")
+
+
+def context_of(win: Window) -> Context:
+    context: Context = win.extras[win]
+    return context

@@ -1,0 +1,19 @@
+"""How much a movie's scripts may ask for. Past a limit, the handler fails with a script error."""
+
+from director_async.lingo.errors import ScriptError
+
+CALL_DEPTH = 2_000
+INSTRUCTIONS_WITHOUT_PROGRESS = 20_000_000
+STRING_LENGTH = 16_000_000
+LIST_LENGTH = 1_000_000
+SOURCE_LENGTH = 1_000_000  # of the text given to `do` or `value`
+
+
+def check_string(length: int) -> None:
+    if length > STRING_LENGTH:
+        raise ScriptError(f"a string would pass the limit of {STRING_LENGTH:,} characters")
+
+
+def check_list(length: int) -> None:
+    if length > LIST_LENGTH:
+        raise ScriptError(f"a list would pass the limit of {LIST_LENGTH:,} items")

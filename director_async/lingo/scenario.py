@@ -1,0 +1,79 @@
+"""A movie file as a `Scenario`."""
+
+import datetime
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from director_async import Between, InputError, Reply, Scenario, Stall
+from director_async.lingo import builtins
+from director_async.lingo.files import MovieFiles, is_url
+from director_async.lingo.settings import Settings
+from director_async.lingo.xtras.bridge import Xtras
+from director_async.lingo.xtras.file_io import FileIO
+from director_async.lingo.xtras.multiuser import Multiuser
+from director_async.lingo.xtras.unit_test import UnitTest
+
+BUNDLED_XTRAS: Mapping[str, type] = {"FileIO": FileIO, "Multiuser": Multiuser, "UnitTest": UnitTest}
+_RUN_MODES = ("Projector", "Author", "Plugin", "BrowserPlugin")
+_PLUGIN_ADDRESS = "http://movie.test/"
+
+builtins.declare_all()
+
+
+def load_scenario(
+    path: str | os.PathLike[str],
+    *,
+    serve: Mapping[str, str | os.PathLike[str]] | None = None,
+    latency: float | Between = 0,
+    stall: float | Between | None = None,
+    run_mode: str = "Projector",
+    params: Mapping[str, str] | None = None,
+    xtras: Mapping[str, type] | None = None,
+    stubs: Iterable[str] = (),
+    date: datetime.datetime = datetime.datetime(2004, 1, 2, 9, 0),
+    **scenario: Any,
+) -> Scenario:
+    """Reads a Director movie. Other keywords are `Scenario`'s, such as `inputs` and `invariant`.
+
+    `serve` answers URLs from folders, by prefix, each after `latency` milliseconds; the fuzzer may
+    also stop a transfer halfway for `stall`. A movie in a served folder sees its URL as `the
+    moviePath`, and so does any in a plug-in `run_mode`. `params` are its external parameters.
+    `xtras` are Python classes, by name. `stubs` name missing handlers whose calls do nothing.
+    """
+    first = Path(path)
+    served = {_prefix(prefix): _folder(folder) for prefix, folder in (serve or {}).items()}
+    mode = _run_mode(run_mode)
+    home = Path(os.path.abspath(first)).parent
+    if "Plugin" in mode and not any(map(home.is_relative_to, served.values())):
+        served.setdefault(_PLUGIN_ADDRESS, home)
+    for name, kind in (xtras or {}).items():
+        if not isinstance(kind, type):
+            raise InputError(f"the Xtra {name!r} must be a class, not {kind!r}")
+    Reply(after=latency, stall=None if stall is None else Stall(stall))  # checks them now
+    known = Xtras({**BUNDLED_XTRAS, **(xtras or {})})
+    texts = {name: str(value) for name, value in (params or {}).items()}
+    skipped = frozenset(name.lower() for name in ([stubs] if isinstance(stubs, str) else stubs))
+    files = MovieFiles(home, Settings(served, latency, stall, mode, texts, date, known, skipped))
+    movie = files.movie_at(home / first.name)
+    return Scenario(movie, find_movie=files.find_movie, find_url=files.answer, **scenario)
+
+
+def _prefix(url: str) -> str:
+    if not is_url(url):
+        raise InputError(f"a served prefix must be a URL such as http://game.test/, not {url!r}")
+    return url.removesuffix("/") + "/"
+
+
+def _folder(folder: str | os.PathLike[str]) -> Path:
+    if not os.path.isdir(folder):
+        raise InputError(f"cannot serve {os.fspath(folder)!r}: it is not a folder")
+    return Path(os.path.abspath(folder))
+
+
+def _run_mode(name: str) -> str:
+    for mode in _RUN_MODES:
+        if mode.lower() == name.lower():
+            return mode
+    raise InputError(f"unknown run mode {name!r}: choose from {', '.join(_RUN_MODES)}")

@@ -1,0 +1,165 @@
+"""A movie's cast libraries while it plays. Members are copied from the file when first touched."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from director_async import moviefile
+from director_async.lingo.errors import ScriptError
+from director_async.lingo.values import LingoObject, Value
+from director_async.lingo.vm.linker import Program
+from director_async.lingo.vm.objects import Script
+from director_async.moviefile import MemberRef, MemberType, ScriptKind
+
+MEMBERS_PER_LIBRARY = 32_000  # Director's own limit
+
+_TYPE_NAMES = {kind: kind.name.lower() for kind in MemberType} | {
+    MemberType.FILM_LOOP: "filmLoop",
+    MemberType.DIGITAL_VIDEO: "digitalVideo",
+    MemberType.RICH_TEXT: "richText",
+}
+
+
+@dataclass(slots=True)
+class Content:
+    """What a cast slot holds now."""
+
+    type: str
+    name: str = ""
+    text: str = ""
+    size: tuple[int, int] = (0, 0)
+    registration: tuple[int, int] = (0, 0)
+    script: Script | None = None
+    source: moviefile.Member | None = None
+    stored: dict[str, Value] = field(default_factory=dict)
+
+
+class Library(LingoObject):
+    ilk = "castLib"
+
+    def __init__(
+        self,
+        number: int,
+        source: moviefile.CastLibrary,
+        link: Callable[[moviefile.Script], Program],
+    ) -> None:
+        self.number = number
+        self.name = source.name
+        self.file_name = source.path
+        self.preload_mode = source.preload_mode
+        self.fill(source.members, link)
+
+    def __repr__(self) -> str:
+        return f"(castLib {self.number})"
+
+    def as_number(self) -> int:
+        return self.number
+
+    def fill(
+        self, members: Mapping[int, moviefile.Member], link: Callable[[moviefile.Script], Program]
+    ) -> None:
+        self._link = link
+        self._source = members
+        self._touched: dict[int, Content | None] = {}
+        self._numbers: dict[str, int] | None = None
+
+    def __getitem__(self, number: int) -> Content | None:
+        if number not in self._touched:
+            if number not in self._source:
+                return None
+            self._touched[number] = self._copy(self._source[number])
+        return self._touched[number]
+
+    def __setitem__(self, number: int, content: Content | None) -> None:
+        if not 1 <= number <= MEMBERS_PER_LIBRARY:
+            raise ScriptError(f"a cast has no slot {number}")
+        self._touched[number] = content
+        self.forget_names()
+
+    def forget_names(self) -> None:
+        self._numbers = None
+
+    def filled(self) -> list[int]:
+        numbers = self._source.keys() | self._touched.keys()
+        return sorted(number for number in numbers if self._touched.get(number, True))
+
+    def find(self, name: str) -> int | None:
+        """The lowest-numbered member of that name."""
+        if self._numbers is None:
+            self._numbers = {
+                (self._touched.get(number) or self._source[number]).name.lower(): number
+                for number in reversed(self.filled())
+            }
+        return self._numbers.get(name.lower()) if name else None
+
+    def first_empty(self, start: int = 1) -> int:
+        while self._touched.get(start, start in self._source):
+            start += 1
+        return start
+
+    def scripts(self) -> Iterator[Script]:
+        for number in self.filled():
+            has_script = (self._touched.get(number) or self._source[number]).script
+            if has_script and (content := self[number]) and content.script:
+                yield content.script
+
+    def _copy(self, member: moviefile.Member) -> Content:
+        script = None
+        if member.script:
+            script = Script(self._link(member.script), member.name, member.number)
+        kind = member.xtra or _TYPE_NAMES[member.type]
+        size = member.size or (0, 0)
+        return Content(
+            kind, member.name, member.text or "", size, member.registration, script, member
+        )
+
+
+class Casts:
+    def __init__(self, libraries: list[Library], shared: Library | None) -> None:
+        self.libraries = libraries
+        self._shared = shared
+        self._searched = [*libraries, shared] if shared else libraries
+
+    def holder(self, ref: MemberRef) -> Library | None:
+        """Director 4's shared cast fills the gaps in the movie's own."""
+        if not 1 <= ref.library <= len(self.libraries):
+            return None
+        own = self.libraries[ref.library - 1]
+        if self._shared and not own[ref.number] and self._shared[ref.number]:
+            return self._shared
+        return own
+
+    def __getitem__(self, ref: MemberRef) -> Content | None:
+        library = self.holder(ref)
+        return library[ref.number] if library else None
+
+    def find(self, name: str) -> MemberRef | None:
+        for library in self._searched:
+            if number := library.find(name):
+                return MemberRef(library.number, number)
+        return None
+
+    def movie_scripts(self) -> list[Script]:
+        return [each for each in self._scripts() if each.program.source.kind is ScriptKind.MOVIE]
+
+    @cached_property
+    def global_handlers(self) -> dict[str, Script]:
+        """For each handler name, the first movie script that has it."""
+        scripts = self.movie_scripts()
+        return {name: each for each in reversed(scripts) for name in each.program.routines if name}
+
+    @cached_property
+    def factories(self) -> dict[str, Script]:
+        programs = (factory for each in self._scripts() for factory in each.program.factories)
+        named = ((program.source.factory_name, program) for program in programs)
+        return {name.lower(): Script(program, name, 0) for name, program in named}
+
+    def forget_scripts(self) -> None:
+        vars(self).pop("global_handlers", None)
+        vars(self).pop("factories", None)
+
+    def _scripts(self) -> Iterator[Script]:
+        for library in self._searched:
+            yield from library.scripts()

@@ -1,0 +1,121 @@
+"""Sprite channels: the score's state, what scripts wrote over it, and the geometry that results."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from typing import Any
+
+from director_async import LiveMovie, moviefile
+from director_async.lingo.stage.casts import Casts, Content
+from director_async.lingo.values import Value
+from director_async.lingo.vm.events import PlainScript
+from director_async.moviefile import MemberRef, MovieFile, SpriteState
+
+MOST_CHANNELS = 1_000
+EMPTY = SpriteState(MemberRef(0, 0), type=0)
+# These are as large as the score says; any other is as large as its member, unless stretched.
+_SIZED_BY_SCORE = frozenset({"shape", "button", "field", "text", "richText"})
+
+
+class Channel:
+    def __init__(self, number: int, movie: LiveMovie, casts: Casts) -> None:
+        self.number = number
+        self.live = movie.sprite(number)
+        self._casts = casts
+        self.span: moviefile.Span | None = None
+        self.scored = self.state = EMPTY
+        self.written: dict[str, Any] = {}
+        self.stored: dict[str, Value] = {}
+        self.content: Content | None = None
+        self.bounds = (0, 0, 0, 0)
+
+    def write(self, **fields: Any) -> None:
+        """What a script writes hides the score's value until the span ends."""
+        self.written.update(fields)
+        self.state = self.state._replace(**fields)
+        self.find_member() if "member" in fields else self._place()
+
+    def follow(self, frame: int, *, keeps_writes: bool) -> None:
+        span = self.live.span.data if self.live.span else None
+        if span is not self.span:
+            if None in self.live.behaviors:
+                self.live.behaviors = [each for each in self.live.behaviors if each is not None]
+            if not self.live.puppet and not keeps_writes:
+                self.written, self.stored = {}, {}
+                self.live.depth = self.number
+        self.span = span
+        states = span.states if span else ()
+        index = bisect_right(states, frame, key=lambda entry: entry[0])
+        self.scored = states[index - 1][1] if index else EMPTY
+        if not self.live.puppet:
+            self.state = self.scored._replace(**self.written) if self.written else self.scored
+        self.find_member()
+
+    def give_back(self) -> None:
+        """The score takes over again."""
+        self.written, self.state = {}, self.scored
+        self.find_member()
+
+    def find_member(self) -> None:
+        content = self._casts[self.state.member]
+        content = self.content = None if content is None or content.type == "script" else content
+        live, state = self.live, self.state
+        live.cast_script = content and content.script and PlainScript(content.script, "mouseUp")
+        is_text = content is not None and content.type in ("field", "text")
+        live.editable = bool(
+            content and is_text and (state.editable or content.stored.get("editable"))
+        )
+        live.button = bool(content and (content.type == "button" or state.moveable))
+        self._place()
+
+    def _place(self) -> None:
+        state, content = self.state, self.content
+        width, height, x, y = state.width, state.height, 0, 0
+        if content and content.type not in _SIZED_BY_SCORE:
+            (natural_width, natural_height), (x, y) = content.size, content.registration
+            if not state.stretch and natural_width:
+                width, height = content.size
+            else:
+                x, y = x * width // (natural_width or 1), y * height // (natural_height or 1)
+            x, y = width - x if state.flip_h else x, height - y if state.flip_v else y
+        left, top = state.x - x, state.y - y
+        self.bounds = (left, top, left + max(width, 0), top + max(height, 0))
+        self.live.rect = self.bounds if content and self.number else None
+
+
+class Channels(dict[int, Channel]):
+    def __init__(
+        self, movie: LiveMovie, casts: Casts, file: MovieFile, changes: dict[int, set[int]]
+    ) -> None:
+        self._movie = movie
+        self._casts = casts
+        self._changes = changes
+        self._frame = 0
+        # Before Director 6, only a puppet keeps what was written once the playhead moves.
+        self._forgets_writes = file.version < 600
+
+    def __missing__(self, number: int) -> Channel:
+        if not 0 <= number <= MOST_CHANNELS:
+            nowhere = Channel(MOST_CHANNELS + 1, self._movie, self._casts)
+            nowhere.live.visible = False  # it reads as empty, and forgets what is written
+            return nowhere
+        self[number] = channel = Channel(number, self._movie, self._casts)
+        return channel
+
+    def follow_score(self, frame: int) -> None:
+        last, self._frame = self._frame, frame
+        if self._forgets_writes:
+            for channel in self.values():
+                if channel.written and not channel.live.puppet:
+                    channel.give_back()
+        if frame != last:
+            crossed = range(min(last, frame) + 1, max(last, frame) + 1)
+            for number in set().union(*filter(None, map(self._changes.get, crossed))):
+                # What prepareMovie wrote outlasts the first frame's spans.
+                self[number].follow(frame, keeps_writes=last == 0)
+
+    def member_changed(self, ref: MemberRef | None) -> None:
+        """None means that any may have."""
+        for channel in self.values():
+            if channel.state.member == ref or (ref is None and channel.state.member.number):
+                channel.find_member()

@@ -1,0 +1,84 @@
+"""A movie file while it plays in one window, kept in step with the engine."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+from urllib.parse import urljoin
+
+from director_async import MovieHooks, Window
+from director_async.lingo.context import Context, Run, context_of
+from director_async.lingo.errors import ScriptError
+from director_async.lingo.stage.casts import Casts, Library
+from director_async.lingo.stage.channels import Channels
+from director_async.lingo.vm.events import PlainScript
+from director_async.moviefile import CAST_SUFFIXES, CastLibrary, MovieFile
+
+if TYPE_CHECKING:
+    from director_async.lingo.files import MovieFiles
+
+
+@dataclass(eq=False)
+class Hooks(MovieHooks):
+    file: MovieFile
+    folder: Path
+    files: MovieFiles
+    changes: dict[int, set[int]]
+
+    def loaded(self, win: Window) -> None:
+        if Run not in win.extras:
+            win.extras[Run] = Run(win, self.files)
+        if win not in win.extras:
+            win.extras[win] = Context(win, win.extras[Run])
+        ctx = context_of(win)
+        ctx.movie = PlayingMovie(ctx, self)
+        ctx.movie.scripts_changed()
+        # The engine has cleared the other primary handlers (R6).
+        ctx.primary_scripts = {"timeOut": ctx.primary_scripts.get("timeOut", "")}
+
+    def moved(self, win: Window) -> None:
+        context_of(win).movie.sprites.follow_score(win.frame)
+
+    def typed(self, win: Window, sprite: Any, char: str) -> None:
+        if content := context_of(win).movie.sprites[sprite.channel].content:
+            content.text = content.text[:-1] if char == "\b" else content.text + char
+
+
+class PlayingMovie:
+    def __init__(self, ctx: Context, source: Hooks) -> None:
+        self.file = source.file
+        self.folder = source.folder
+        self.path = source.files.address_of(source.folder)
+        self._files = source.files
+        self._live = ctx.win.movie
+        libraries = [self._library(*each) for each in enumerate(self.file.libraries, 1)]
+        shared = None
+        if self.file.shared_cast:  # its members' changes outlast the movie
+            if self.path not in ctx.run.shared_casts:
+                ctx.run.shared_casts[self.path] = self._library(1, self.file.shared_cast)
+            shared = ctx.run.shared_casts[self.path]
+        self.casts = Casts(libraries, shared)
+        self.sprites = Channels(self._live, self.casts, self.file, source.changes)
+
+    def locate(self, name: str) -> str:
+        """A name that is relative to a movie on the network becomes a URL."""
+        if "://" not in self.path or "\\" in name:
+            return name
+        try:
+            return urljoin(self.path, name.removeprefix("@/").removeprefix("@"))
+        except ValueError:
+            raise ScriptError(f"{name!r} is not a URL") from None
+
+    def scripts_changed(self) -> None:
+        self.casts.forget_scripts()
+        self._live.scripts = [PlainScript(script) for script in self.casts.movie_scripts()]
+
+    def _library(self, number: int, source: CastLibrary) -> Library:
+        library = Library(number, source, self._files.linker(self.file.version))
+        found = source.path and self._files.find(source.path, self.folder, CAST_SUFFIXES)
+        if found:
+            library.file_name = self._files.address_of(found.parent) + found.name
+        elif not source.path:
+            library.file_name = self.path + self.file.name
+        return library

@@ -1,0 +1,120 @@
+"""A movie file's score as the engine's `Movie`."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from director_async import (
+    Movie,
+    Sound,
+    SoundSpan,
+    Span,
+    Transition,
+    Wait,
+    WaitForClick,
+    WaitForSound,
+    WithWindow,
+    moviefile,
+)
+from director_async.lingo.stage.behaviors import make_behavior
+from director_async.lingo.stage.playing import Hooks
+from director_async.moviefile import CUE_END, CUE_NEXT, MovieFile, MovieFileError, TempoKind
+
+if TYPE_CHECKING:
+    from director_async.lingo.files import MovieFiles
+
+_USUAL_RATE = 15
+UNKNOWN_LENGTH = 1_000  # milliseconds, for a linked sound or a transition that states none
+_ENDLESS = 1_000 * 60 * 60 * 24 * 365
+
+
+def to_movie(file: MovieFile, folder: Path, files: MovieFiles) -> Movie:
+    score = file.score
+    if score is None:
+        raise MovieFileError(f"{file.name!r} is a cast, and has no score to play")
+    frames = max(score.frame_count, 1)
+    return Movie(
+        file.name,
+        frames=frames,
+        tempo=file.frame_rate if file.frame_rate > 0 else _USUAL_RATE,
+        frame_scripts={
+            (span.start, span.end): _makers(span)[0]
+            for span in score.frame_scripts
+            if span.behaviors
+        },
+        sprites=[
+            Span(*_makers(span), channel=span.channel, first=span.start, last=span.end, data=span)
+            for span in score.sprites
+        ],
+        labels=_labels(file, frames),
+        tempos=_cells((run, _tempo(run.value)) for run in score.tempos),
+        transitions=_cells((run, _transition(file, run.value)) for run in score.transitions),
+        sounds=[
+            SoundSpan(to_sound(member), channel=channel, first=run.start, last=run.end)
+            for channel, runs in score.sounds.items()
+            for run in runs
+            if (member := file.member(run.value))
+        ],
+        outdated_lingo=file.allows_outdated_lingo,
+        rules="d4" if file.version < 500 else "d5" if file.version < 600 else "mx",
+        hooks=Hooks(file, folder, files, _changes(score)),
+    )
+
+
+def to_sound(member: moviefile.Member) -> Sound:
+    length = UNKNOWN_LENGTH if member.milliseconds is None else member.milliseconds
+    cues = {cue.name: min(max(cue.milliseconds, 0), length) for cue in member.cue_points}
+    return Sound(member.name or str(member.number), _ENDLESS if member.loops else length, cues)
+
+
+def _makers(span: moviefile.Span) -> list[WithWindow]:
+    return [WithWindow(partial(make_behavior, each, span.channel)) for each in span.behaviors]
+
+
+def _labels(file: MovieFile, frames: int) -> dict[str, int]:
+    """A marker with no name, or a name that is taken, still counts for `marker` and `go next`."""
+    labels: dict[str, int] = {}
+    taken = {""}
+    for frame, name in file.labels:
+        if 1 <= frame <= frames:
+            while name.casefold() in taken:
+                name += f" (frame {frame})"
+            taken.add(name.casefold())
+            labels[name] = frame
+    return labels
+
+
+def _cells(runs: Any) -> dict[int, Any]:
+    return {frame: cell for run, cell in runs if cell for frame in range(run.start, run.end + 1)}
+
+
+def _tempo(tempo: moviefile.Tempo) -> int | Wait | WaitForClick | WaitForSound | None:
+    if tempo.kind is TempoKind.WAIT_FOR_INPUT:
+        return WaitForClick()
+    if tempo.value <= 0:
+        return None
+    if tempo.kind is TempoKind.RATE:
+        return tempo.value
+    if tempo.kind is TempoKind.WAIT_SECONDS:
+        return Wait(tempo.value * 1000)
+    cue = {CUE_END: None, CUE_NEXT: 0}.get(tempo.cue_point, tempo.cue_point)
+    return WaitForSound(tempo.value, cue, sprite=tempo.kind is TempoKind.WAIT_FOR_SPRITE)
+
+
+def _transition(file: MovieFile, transition: moviefile.Transition) -> Transition | None:
+    source = file.member(transition.member) if transition.member else transition
+    if source is None:
+        return None
+    return Transition(UNKNOWN_LENGTH if source.milliseconds is None else source.milliseconds)
+
+
+def _changes(score: moviefile.Score) -> dict[int, set[int]]:
+    """For each frame, the channels that differ from the frame before."""
+    changes = defaultdict(set)
+    for span in score.sprites:
+        for frame in (span.start, span.end + 1, *(frame for frame, _ in span.states)):
+            changes[frame].add(span.channel)
+    return dict(changes)

@@ -1,0 +1,53 @@
+"""Parses Lingo text, and keeps the result: movies evaluate the same text again and again."""
+
+from functools import cache, lru_cache
+from importlib.resources import files
+from typing import cast
+
+from lark import Lark, UnexpectedInput
+
+from director_async.lingo import limits
+from director_async.lingo.errors import ScriptError, Unsupported
+from director_async.lingo.syntax.compiler import Code, Compiler, flatten, leave_with
+from director_async.lingo.values.convert import brief
+from director_async.lingo.vm.frame import Routine
+from director_async.lingo.vm.linker import Program
+from director_async.moviefile import Handler, Script, ScriptKind
+
+
+@cache
+def _parser() -> Lark:
+    grammar = files(__package__).joinpath("lingo.lark").read_text("utf-8")
+    return Lark(grammar, parser="lalr", start=["block", "expression"], transformer=Compiler())
+
+
+@lru_cache(maxsize=4096)
+def compile_expression(text: str) -> Routine | None:
+    """As in Director, the text counts up to its first syntax error. None if that leaves nothing."""
+    text = text.replace("\r", " ").replace("\n", " ") if '"' not in text else text.strip()
+    for _ in range(2):
+        try:
+            return _routine("value", leave_with(_parse(text, "expression")))
+        except UnexpectedInput as error:
+            text = text[: error.pos_in_stream]
+    return None
+
+
+@lru_cache(maxsize=1024)
+def compile_statements(text: str) -> Routine:
+    try:
+        return _routine("do", _parse(text, "block"))
+    except UnexpectedInput as error:
+        # Either the text is wrong or the grammar lacks its form; the movie gets the benefit.
+        raise Unsupported(f"the Lingo text {brief(text)}, at line {error.line}") from None
+
+
+def _parse(text: str, start: str) -> Code:
+    if len(text) > limits.SOURCE_LENGTH:
+        raise ScriptError(f"Lingo text passes the limit of {limits.SOURCE_LENGTH:,} characters")
+    return cast(Code, _parser().parse(text, start))
+
+
+def _routine(name: str, code: Code) -> Routine:
+    handler = Handler(name, (), (), (), flatten(code))
+    return Program(Script(ScriptKind.MOVIE, (handler,)), 850, is_text=True).in_order[0]

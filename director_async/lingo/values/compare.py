@@ -1,0 +1,113 @@
+"""Lingo's comparisons: strings ignore letter case, and numeric strings count as numbers."""
+
+from collections.abc import Callable
+from functools import cmp_to_key
+from itertools import repeat
+
+from director_async.lingo.values.base import LingoObject, Symbol, Value
+from director_async.lingo.values.convert import parse_number, to_text
+from director_async.lingo.values.lists import List, PropList
+from director_async.lingo.values.records import Date
+
+
+def equal(a: Value, b: Value) -> int:
+    kind = type(a)
+    if kind is type(b):
+        if kind is Symbol:
+            return 1 if a.key == b.key else 0
+        if kind is str:
+            return 1 if a == b or a.lower() == b.lower() else 0
+        if kind is int:
+            return 1 if a == b else 0
+    if a is b:
+        return 1
+    if isinstance(a, List) or isinstance(b, List):
+        return int(_lists_equal(a, b))
+    if isinstance(a, LingoObject) and isinstance(b, LingoObject):
+        return int(a == b)
+    if isinstance(a, str | Symbol) and isinstance(b, str | Symbol):
+        return int(to_text(a).lower() == to_text(b).lower())
+    left = _number(a)
+    return int(left is not None and left == _number(b))
+
+
+def _lists_equal(a: Value, b: Value) -> bool:
+    if not (isinstance(a, List) and isinstance(b, List)) or len(a) != len(b):
+        return False
+    a_keys, b_keys = (each.keys if isinstance(each, PropList) else None for each in (a, b))
+    return a_keys == b_keys and all(map(equal, a.items, b.items))
+
+
+def same(a: Value, b: Value) -> bool:
+    """As searches in a list compare: stricter than `=` about strings and VOID."""
+    if type(a) is str and type(b) is str:
+        return a == b
+    return (a is None) == (b is None) and bool(equal(a, b))
+
+
+def _number(value: Value) -> int | float | None:
+    if isinstance(value, int | float):
+        return value
+    if isinstance(value, str):
+        return parse_number(value)
+    if isinstance(value, LingoObject):
+        return value.as_number()
+    return 0 if value is None else None
+
+
+def order(a: Value, b: Value) -> int:
+    """Negative, zero or positive. Where a number meets anything else, both count as text."""
+    left: Value
+    right: Value
+    if isinstance(a, Date) and isinstance(b, Date):
+        left, right = a.day, b.day
+    elif isinstance(a, List) and isinstance(b, List):
+        return next(filter(None, map(order, a.items, b.items)), len(a) - len(b))
+    else:
+        left, right = _number(a), _number(b)
+        if left is None or right is None or (type(a) is str and type(b) is str):
+            left, right = to_text(a).lower(), to_text(b).lower()
+    return int(left > right) - int(left < right)
+
+
+sort_key = cmp_to_key(order)
+
+
+def _holds(comparison: Callable[[Value, Value], int], a: Value, b: Value, *signs: int) -> int:
+    """With a list, it must hold for every item."""
+    if isinstance(a, List) or isinstance(b, List):
+        left, right = (each.items if isinstance(each, List) else repeat(each) for each in (a, b))
+        return int(all(map(comparison, left, right)))
+    return int(order(a, b) in signs)
+
+
+def not_equal(a: Value, b: Value) -> int:
+    return 1 - equal(a, b)
+
+
+def less(a: Value, b: Value) -> int:
+    if type(a) is int and type(b) is int:
+        return 1 if a < b else 0
+    return _holds(less, a, b, -1)
+
+
+def less_or_equal(a: Value, b: Value) -> int:
+    if type(a) is int and type(b) is int:
+        return 1 if a <= b else 0
+    return _holds(less_or_equal, a, b, -1, 0)
+
+
+def greater(a: Value, b: Value) -> int:
+    return less(b, a)
+
+
+def greater_or_equal(a: Value, b: Value) -> int:
+    return less_or_equal(b, a)
+
+
+def contains(a: Value, b: Value) -> int:
+    return int(to_text(b).lower() in to_text(a).lower())
+
+
+def starts(a: Value, b: Value) -> int:
+    return int(to_text(a).lower().startswith(to_text(b).lower()))

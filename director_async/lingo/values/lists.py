@@ -1,0 +1,142 @@
+"""Linear lists, property lists, points and rects. In Python they index from 0."""
+
+from collections.abc import Iterable, Iterator
+
+from director_async.lingo.values.base import LingoObject, Symbol, Value
+
+
+class List(LingoObject):
+    """Shares `items` with its maker, so that the actorList can be the engine's own list."""
+
+    __slots__ = ("items", "sorted")
+    ilk = "list"
+
+    def __init__(self, items: list[Value]) -> None:
+        self.items = items
+        self.sorted = False
+
+    def __len__(self) -> int:
+        return len(self.items)
+
+    def __iter__(self) -> Iterator[Value]:
+        return iter(self.items)
+
+    def __getitem__(self, index: Value) -> Value:
+        return self.items[index]
+
+    def __eq__(self, other: object) -> bool:
+        return self.items == (other.items if isinstance(other, List) else other)
+
+    def __repr__(self) -> str:
+        from director_async.lingo.values.convert import describe
+
+        return describe(self)
+
+    def like(self, items: list[Value]) -> "List":
+        """A new list of the same kind, with other values."""
+        return type(self)(items)
+
+
+class Point(List):
+    __slots__ = ()
+    ilk = "point"
+
+
+class Rect(List):
+    __slots__ = ()
+    ilk = "rect"
+
+
+class PropList(List):
+    """`items` are the values and `keys` their properties, which may repeat."""
+
+    __slots__ = ("_index", "keys")
+    ilk = "propList"
+
+    def __init__(self, keys: list[Value], items: list[Value]) -> None:
+        self.keys = keys
+        self.items = items
+        self.sorted = False
+        self._index: _Index | None = None
+
+    @classmethod
+    def of(cls, pairs: Iterable[tuple[str, Value]]) -> "PropList":
+        """With symbols for properties."""
+        entries = list(pairs)
+        return cls([Symbol(name) for name, _ in entries], [value for _, value in entries])
+
+    def __getitem__(self, key: Value) -> Value:
+        position = self.find(key)
+        if position is None:
+            raise KeyError(key)
+        return self.items[position]
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, PropList) and (self.keys, self.items) == (other.keys, other.items)
+
+    def like(self, items: list[Value]) -> "PropList":
+        return PropList(self.keys[: len(items)], items)
+
+    def find(self, key: Value) -> int | None:
+        """A symbol matches a string in any letter case, but two strings must match exactly."""
+        if self._index is None:
+            self._index = _Index(self.keys)
+        first = self._index.first(_fold(key))
+        if first is None or type(key) is Symbol:
+            return first
+        for position in range(first, len(self.keys)):
+            other = self.keys[position]
+            if other == key or (type(other) is Symbol and other.key == _fold(key)):
+                return position
+        return None
+
+    def insert(self, position: int, key: Value, value: Value) -> None:
+        if self._index is not None:
+            self._index.insert(position, _fold(key))
+        self.keys.insert(position, key)
+        self.items.insert(position, value)
+
+    def replace(self, keys: list[Value], items: list[Value]) -> None:
+        self.keys, self.items, self._index = keys, items, None
+
+    def delete(self, position: int) -> None:
+        del self.keys[position], self.items[position]
+        if self._index is not None:
+            self._index.delete(position)
+
+
+class _Index:
+    """Big sorted lists are searched between insertions, so a position is found only on demand."""
+
+    def __init__(self, keys: list[Value]) -> None:
+        self._folded = [_fold(key) for key in keys]
+        self._present = set(self._folded)
+        self._positions: dict[object, int] = {}
+
+    def first(self, folded: object) -> int | None:
+        position = self._positions.get(folded)
+        if position is None and folded in self._present:
+            position = self._positions[folded] = self._folded.index(folded)
+        return position
+
+    def insert(self, position: int, folded: object) -> None:
+        if position < len(self._folded):
+            self._positions.clear()
+        self._folded.insert(position, folded)
+        self._present.add(folded)
+
+    def delete(self, position: int) -> None:
+        folded = self._folded.pop(position)
+        self._positions.clear()
+        if folded not in self._folded:
+            self._present.discard(folded)
+
+
+def _fold(key: Value) -> object:
+    """The same for any two properties that might match."""
+    kind = type(key)
+    if kind is Symbol:
+        return key.key
+    if kind is str:
+        return key.lower()
+    return key if kind is int or kind is float else kind

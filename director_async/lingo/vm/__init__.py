@@ -1,0 +1,1 @@
+"""The bytecode interpreter. It reaches the engine only through builtins."""

@@ -1,0 +1,113 @@
+"""A handler made ready to run, and one call of it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Final
+
+from director_async.lingo.values import Value
+
+if TYPE_CHECKING:
+    from director_async.lingo.context import Context
+    from director_async.lingo.vm.objects import Scripted
+    from director_async.moviefile import Handler
+
+# A step is (kind, function, operand). The machine does the commonest kinds itself.
+Step = tuple[int, Any, Any]
+PUSH: Final = 0  # operand: the value
+LOAD: Final = 1  # operand: index of a variable
+STORE: Final = 2
+BINARY: Final = 3  # function(a, b) is pushed
+UNLESS: Final = 4  # operand: where to go if the popped value is false
+JUMP: Final = 5
+ACT: Final = 6  # function(frame, operand) works on the stack itself
+CALL: Final = 7  # function(frame, operand) gives an outcome, whose value is pushed
+COMMAND: Final = 8  # the same, but the value is dropped
+RETURN: Final = 9  # operand: how many arguments `return` has
+
+
+class Routine:
+    """Shared by all runs. Most handlers of a large movie never run, so linking waits until then."""
+
+    def __init__(self, handler: Handler, link: Callable[[Handler], list[Step]]) -> None:
+        self.handler = handler
+        self.argument_count = len(handler.arguments)
+        self.blanks = [None] * (len(handler.arguments) + len(handler.locals))
+        self._link = link
+
+    @cached_property
+    def steps(self) -> list[Step]:
+        return self._link(self.handler)
+
+    @cached_property
+    def slots(self) -> dict[str, int]:
+        names = (*self.handler.arguments, *self.handler.locals)
+        return {name.lower(): slot for slot, name in enumerate(names)}
+
+
+@dataclass(slots=True)
+class Return:
+    """The outcome of a call that ends the calling handler."""
+
+    value: Value
+
+
+class Frame:
+    __slots__ = (
+        "args",
+        "ctx",
+        "owner",
+        "position",
+        "routine",
+        "scope",
+        "stack",
+        "told",
+        "variables",
+    )
+
+    def __init__(
+        self, ctx: Context, routine: Routine, owner: Scripted | None, args: list[Value]
+    ) -> None:
+        self.ctx = ctx
+        self.routine = routine
+        self.owner = owner  # whose properties the handler sees
+        self.args = args
+        self.variables = variables = args[: routine.argument_count]
+        variables += routine.blanks[len(variables) :]
+        self.stack: list[Value] = []
+        self.position = 0
+        self.told: tuple[Context, ...] = ()  # the contexts to go back to at each `end tell`
+        self.scope: Frame | None = None  # for `do` and `value`: the handler they were called in
+
+    def __str__(self) -> str:
+        name = self.routine.handler.name or "the loose code"
+        return name if self.owner is None else f"{name} of script {self.owner.script.label}"
+
+    def take(self, count: int) -> list[Value]:
+        """Pops `count` values, and gives them in the order they were pushed."""
+        if not count:
+            return []
+        stack = self.stack
+        taken = stack[-count:]
+        del stack[-count:]
+        return taken
+
+    def read(self, name: str) -> Value:
+        """A variable that is known only by name: a local, else a property, else a global."""
+        scope, key = self.scope or self, name.lower()
+        if (slot := scope.routine.slots.get(key)) is not None:
+            return scope.variables[slot]
+        if scope.owner and (owner := scope.owner.owner_of(key)):
+            return owner.properties[key]
+        return self.ctx.run.get_global(key)
+
+    def write(self, name: str, value: Value) -> None:
+        scope, key = self.scope or self, name.lower()
+        if (slot := scope.routine.slots.get(key)) is not None:
+            scope.variables[slot] = value
+        elif scope.owner and (owner := scope.owner.owner_of(key)):
+            owner.properties[key] = value
+        else:
+            self.ctx.run.set_global(name, value)

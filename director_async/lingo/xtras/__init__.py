@@ -1,0 +1,1 @@
+"""Xtras and XObjects: the bundled ones, and how users' own are attached."""

@@ -1,0 +1,102 @@
+"""The Multiuser Xtra's client side, on the engine's connections."""
+
+from collections import deque
+
+from director_async import Connection, Message, Window
+from director_async.lingo.context import context_of
+from director_async.lingo.values import PropList, Value, is_true, to_int, to_text
+from director_async.lingo.vm import lookup
+from director_async.lingo.vm.machine import settle
+from director_async.lingo.xtras.bridge import to_lingo
+
+_NO_CONNECTION = -2147216212
+
+
+class Multiuser:
+    """Connects to the scenario's server whose address is "host:port"."""
+
+    def __init__(self, win: Window) -> None:
+        self._connection: Connection | None = None
+        self._inbox: deque[PropList] = deque()
+        self._handlers: dict[tuple[str, str], tuple[str, Value, bool]] = {}
+
+    def connect_to_net_server(self, win: Window, *args: Value) -> int:
+        """As (user, password, host, port, movie) or as (host, port, logon list)."""
+        is_short = len(args) < 4 or isinstance(args[2], PropList)
+        host, port, *_ = (*(args if is_short else args[2:]), None, None)
+        self.break_connection(win)
+        self._connection = win.net.connect(f"{to_text(host)}:{to_int(port)}", self._receive)
+        return 0
+
+    def break_connection(self, win: Window, *_: Value) -> int:
+        if self._connection is not None:
+            self._connection.close()
+        return 0
+
+    def set_net_message_handler(
+        self,
+        win: Window,
+        name: Value,
+        owner: Value = None,
+        subject: Value = None,
+        sender: Value = None,
+        passes_message: Value = 0,
+    ) -> int:
+        key = to_text(subject), to_text(sender)
+        if name:
+            self._handlers[key] = to_text(name), owner, is_true(passes_message)
+        else:
+            self._handlers.pop(key, None)
+        return 0
+
+    def send_net_message(
+        self, win: Window, recipient: Value, subject: Value = None, content: Value = None
+    ) -> int:
+        if self._connection is None:
+            return _NO_CONNECTION
+        if isinstance(recipient, PropList):
+            places = map(recipient.find, ("recipients", "subject", "content"))
+            recipient, subject, content = (
+                None if place is None else recipient.items[place] for place in places
+            )
+        self._connection.send(content, subject=to_text(subject), recipient=to_text(recipient))
+        return 0
+
+    def get_net_message(self, win: Window) -> PropList | None:
+        return self._inbox.popleft() if self._inbox else None
+
+    def get_number_waiting_net_messages(self, win: Window) -> int:
+        context_of(win).run.meter.watching = True
+        return len(self._inbox) + (self._connection.waiting if self._connection else 0)
+
+    async def check_net_messages(self, win: Window, count: Value = 1) -> int:
+        if self._connection is not None:
+            await self._connection.check(to_int(count))
+        return 0
+
+    def get_net_error_string(self, win: Window, code: Value) -> str:
+        return f"Network error {to_int(code)}" if code else "No error"
+
+    def get_net_outgoing_bytes(self, win: Window, *_: Value) -> int:
+        return 0
+
+    def set_net_buffer_limits(self, win: Window, *_: Value) -> int:
+        return 0
+
+    async def _receive(self, win: Window, message: Message) -> None:
+        subject, sender = message.subject, message.sender
+        fields = {
+            "errorCode": int(message.error or 0),
+            "recipients": [message.recipient],
+            "senderID": sender,
+            "subject": subject,
+            "content": message.content,
+            "timeStamp": int(win.now),
+        }
+        keys = ((subject, sender), (subject, ""), ("", sender), ("", ""))
+        handlers = (self._handlers[key] for key in keys if key in self._handlers)
+        name, owner, passes_message = next(handlers, ("", None, False))
+        args = [owner] if owner else []
+        (args if passes_message else self._inbox).append(to_lingo(fields))
+        if name:
+            await settle(lookup.call(context_of(win), name.lower(), name, args))
