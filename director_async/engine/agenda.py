@@ -57,6 +57,11 @@ class Agenda:
             self._clock.wake()
         return delivery
 
+    def repeat(self, due: int, delivery: Delivery, action: Action, rank: int) -> None:
+        """Post again, from inside its own action, what has just been delivered."""
+        delivery.action = action
+        heappush(self.heap, (due, rank, next(self._serials), delivery))
+
     def cancel(self, delivery: Delivery | None) -> None:
         if delivery is None or delivery.action is None:
             return
@@ -91,7 +96,8 @@ class Agenda:
         while self.next_due() == first[0]:
             tied.append(heappop(self.heap))
         leaders = free_to_lead(tied)
-        chosen = leaders[self._choices.order("tie", [entry[3].label for entry in leaders])]
+        labels = [entry[3].label for entry in leaders]
+        chosen = leaders[self._choices.option("tie", " | ".join(labels), labels)]
         for entry in tied:
             if entry is not chosen:
                 heappush(self.heap, entry)

@@ -46,4 +46,7 @@ class Baton:
         next_up = {head: head.agenda.heap[0] for head in heads if head.waiting.delivers_at(time)}
         leaders = free_to_lead(sorted(next_up.values()))
         heads = [head for head in heads if head not in next_up or next_up[head] in leaders]
-        return heads[self._engine.choices.order("window", [head.name for head in heads])]
+        names = [head.name for head in heads]
+        # Named by its instant, so that changing one tie does not renumber the later ones.
+        subject = f"{' | '.join(names)} at {time / 1000:.15g} ms"
+        return heads[self._engine.choices.option("window", subject, names)]

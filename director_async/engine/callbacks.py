@@ -26,7 +26,7 @@ class Callback:
         if self._fixed:
             self._fixed[0].owner = self._origin
 
-    def __call__(self, head: Playhead, event: str, *args: Any) -> Awaitable[object] | None:
+    def run(self, head: Playhead, event: str, args: tuple[Any, ...]) -> Awaitable[object] | None:
         found = self._fixed or self._look_up(head)
         if not found:
             head.drop(event, f"no script has the handler {self.handler!r}")

@@ -45,10 +45,6 @@ class Choices:
     def option(self, kind: str, subject: str, options: Sequence[str]) -> int:
         return self.number(kind, subject, 0, len(options) - 1, 0, options=tuple(options))
 
-    def order(self, kind: str, labels: Sequence[str]) -> int:
-        """Which of several things due at one instant goes first."""
-        return self.option(kind, " | ".join(labels), labels)
-
     def number(
         self,
         kind: str,

@@ -137,6 +137,6 @@ class Connection:
                 self.close()
         for key in ((subject, sender), (subject, None), (None, sender), (None, None)):
             if key in self._handlers:
-                return self._handlers[key](head, "netMessage", message)
+                return self._handlers[key].run(head, "netMessage", (message,))
         head.drop("netMessage", f"no handler takes the subject {subject!r}", due)
         return None

@@ -131,7 +131,6 @@ class Engine:
         name: str | None = None,
         channel: int | None = None,
         due: int | None = None,
-        *,
         target: int | None = None,
         detail: str | None = None,
         reason: str | None = None,

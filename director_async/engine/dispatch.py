@@ -30,7 +30,7 @@ async def dispatch(
     call = engine.call = Call(head, event, recipients, parent, clock.now)
     if engine.watches_every_handler:
         call.disturbed = True
-    args = (head.window, *args)
+    win = head.window
     value = None
     try:
         for recipient in recipients:
@@ -38,7 +38,8 @@ async def dispatch(
                 continue
             call.current = recipient
             try:
-                value = recipient.handler(*args)
+                handler = recipient.handler
+                value = handler(win, *args) if args else handler(win)
                 if type(value) is CoroutineType:
                     value = await value
             except BaseException as error:
@@ -51,7 +52,10 @@ async def dispatch(
             engine.record(head, "unwound", call.current.name, reason=engine.ended or head.over)
         raise
     finally:
-        engine.log_handlers(call)
+        if call.disturbed:
+            engine.log_handlers(call)
+        else:
+            engine.write((call.started, call.place, call.depth, recipients))
         engine.call = parent
     call.value = value
     return call

@@ -148,7 +148,7 @@ class Transfer:
             head, "netDone", op.url, None, due, target=op.id, detail=detail, reason=reason
         )
         await self._report_status()
-        if self._on_done is not None and (handlers := self._on_done(head, "netDone", op)):
+        if self._on_done is not None and (handlers := self._on_done.run(head, "netDone", (op,))):
             await handlers
         if op.request.kind == "movie" and error is None:
             _go_to_net_movie(head, op.url)

@@ -40,11 +40,13 @@ def script_name(script: object) -> str:
 def recipients(
     scripts: Iterable[object], name: str, level: str, owner: Owner | None = None, channel: int = 0
 ) -> tuple[Recipient, ...]:
-    return tuple(
-        Recipient(handler, name, script, script_name(script), level, owner, channel)
-        for script in scripts
-        if (handler := find_handler(script, name)) is not None
-    )
+    found = []
+    for script in scripts:
+        if (handler := find_handler(script, name)) is not None:
+            found.append(
+                Recipient(handler, name, script, script_name(script), level, owner, channel)
+            )
+    return tuple(found)
 
 
 def callback(handler: Handler, level: str = "callback") -> Recipient:

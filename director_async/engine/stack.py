@@ -61,17 +61,11 @@ class Recipient:
 class Call:
     """One event on its way through a fixed list of recipients."""
 
-    logged = 0
-    """How many recipients the trace has accounted for."""
-    last_logged: Recipient | None = None
-    disturbed = False
-    """Something happened that dispatch must look at between handlers."""
-    marked: Recipient | None = None
-    """The last recipient that has other records inside it."""
-    passed: Recipient | None = None
-    stopped: Recipient | None = None
-    value: Any = None
-    unawaited: dict[object, tuple[str, Coroutine[Any, Any, Any]]] | None = None
+    __slots__ = (
+        *("head", "event", "recipients", "current", "parent", "depth", "started", "place"),
+        *("logged", "last_logged", "marked", "disturbed", "passed", "stopped", "value"),
+        "unawaited",
+    )
 
     def __init__(
         self,
@@ -89,6 +83,17 @@ class Call:
         self.depth: int = 0 if parent is None else parent.depth + 1
         self.started = now
         self.place = head.place
+        self.logged = 0
+        """How many recipients the trace has accounted for."""
+        self.last_logged: Recipient | None = None
+        self.marked: Recipient | None = None
+        """The last recipient that has other records inside it."""
+        self.disturbed = False
+        """Something happened that dispatch must look at between handlers."""
+        self.passed: Recipient | None = None
+        self.stopped: Recipient | None = None
+        self.value: Any = None
+        self.unawaited: dict[object, tuple[str, Coroutine[Any, Any, Any]]] | None = None
 
     @property
     def consumed(self) -> bool:

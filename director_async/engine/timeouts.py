@@ -33,7 +33,7 @@ class Timeout:
         self.live = True
         self._target = target
         self._callback = Callback(head, handler, target)
-        self._label = f"timeout {name}"
+        self._action = self._fire
         self._rank = next(head.engine.serials)  # O6: ties go in the order of creation
         self._delivery: Delivery | None = None
         self._due = 0
@@ -57,7 +57,12 @@ class Timeout:
         self._head.agenda.cancel(self._delivery)
         self._delivery = None
         if self.live and period:
-            self._arm(self._head.engine.clock.current())
+            now = self._head.engine.clock.current()
+            self._due = now + (self._fixed_wait or self._draw_wait(now))
+            label = f"timeout {self.name}"
+            self._delivery = self._head.agenda.post(
+                self._due, self._action, label, None, self._rank
+            )
 
     @property
     def time(self) -> float | None:
@@ -101,15 +106,15 @@ class Timeout:
         jitter = engine.scenario.timer_jitter
         return wait + engine.choices.time("jitter", self.name, jitter, now + wait)
 
-    def _arm(self, now: int) -> None:
-        self._due = due = now + (self._fixed_wait or self._draw_wait(now))
-        self._delivery = self._head.agenda.post(due, self._fire, self._label, None, self._rank)
-
     def _fire(self, due: int) -> Awaitable[object] | None:
         head = self._head
-        head.engine.record(head, "timeout", self.name, None, due)
-        self._arm(head.engine.clock.now)  # O5: missed periods make one firing
-        return self._callback(head, "timeout", self)
+        engine = head.engine
+        engine.record(head, "timeout", self.name, None, due)
+        now = engine.clock.now
+        self._due = now + (self._fixed_wait or self._draw_wait(now))  # O5: one firing, however late
+        assert self._delivery is not None
+        head.agenda.repeat(self._due, self._delivery, self._action, self._rank)
+        return self._callback.run(head, "timeout", (self,))
 
 
 class Timeouts:

@@ -323,7 +323,7 @@ class Window:
 
         def deliver(due: int) -> Awaitable[object] | None:
             head.engine.record(head, "posted", None, None, due)
-            return callback(head, "posted", *args)
+            return callback.run(head, "posted", args)
 
         head.agenda.post(self._engine.clock.current() + microseconds(after), deliver, "post", self)
 
