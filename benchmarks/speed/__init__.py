@@ -1,0 +1,1 @@
+"""Speed beside baselines, growth and memory: `python -m benchmarks.speed`."""
