@@ -35,6 +35,9 @@ class Driver:
         self._turn = trio.Event()
         self._done = trio.Event()
 
+    def is_current(self) -> bool:
+        return trio.lowlevel.in_trio_task() and trio.lowlevel.current_task() is self.task
+
     def unwind(self) -> None:
         self.unwinding = True
         self.scopes[0].cancel()

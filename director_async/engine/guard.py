@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-import trio
-
 from ..model.errors import Runaway
 from .stack import Stop
 
@@ -73,14 +71,14 @@ class Guard:
     def poll(self) -> None:
         """A handler has read the clock or a device. A loop that does so must see time pass (X3)."""
         engine, clock = self._engine, self._clock
-        if engine.call is None:
+        if engine.call is None or not engine.driver.is_current():
             return
         engine.call.disturbed = True
         if clock.current() != self._polled_at:
             self.polls = 0
         before, self.polls = self.polls % POLLS_PER_MILLISECOND, self.polls + 1
         is_slow = before == POLLS_PER_MILLISECOND - 1 or self.polls > POLLS_OF_A_SPIN
-        if (is_slow or clock.real) and trio.lowlevel.current_task() is engine.driver.task:
+        if is_slow or clock.real:
             clock.polled(self.polls)
             self.check_running()
         self._polled_at = clock.now

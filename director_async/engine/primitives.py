@@ -62,7 +62,7 @@ async def _run(
 
 
 def running_call(engine: Engine, name: str) -> Call:
-    if engine.call is None or trio.lowlevel.current_task() is not engine.driver.task:
+    if engine.call is None or not engine.driver.is_current():
         raise PlaybackError(
             f"{name}() works only in a running handler's own task:"
             " from anywhere else, use win.post(handler)"
