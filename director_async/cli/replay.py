@@ -1,14 +1,22 @@
 """The `replay` command."""
 
+import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
 
-from .outcome import report_failure
+from director_async.model.errors import InputError
+from director_async.model.text import printable
+
+from . import destinations, saved
+from .outcome import FINDING
 from .output import Format, printing
 from .target import Target, with_target
+
+if TYPE_CHECKING:
+    from director_async import Trace
 
 
 @with_target
@@ -16,18 +24,58 @@ def replay(
     target: Target,
     file: Annotated[Path, Argument(metavar="FILE", help="A saved schedule or recording.")],
     form: Annotated[Format, Option("--format", help="What to print.")] = Format.TEXT,
+    view: destinations.View = None,
 ) -> None:
-    """Play one saved schedule, under the rules and options that found it."""
-    from director_async import Player, run_virtual
-    from director_async.engine.simulate import Replayer
-    from director_async.model.schedule import Schedule
+    """Play a saved schedule under the rules and options that found it, or play a recording."""
+    from director_async import NotSupported, Recording
+    from director_async.model.tracebacks import format_failure
 
-    schedule = Schedule.load(file)
-    scenario, chooser = schedule.apply(target.load()), Replayer(schedule)
-    try:
-        with printing(form, scenario.rules) as sink:
-            run_virtual(Player(scenario, frames=schedule.frames, sink=sink, chooser=chooser).run)
-    except BaseException as error:
-        report_failure(error)
-    for choice in chooser.unused():
-        typer.echo(f"no longer applies: {choice}", err=True)
+    if view is not None:
+        destinations.check_page(view)
+    play = _play_recording if Recording.is_in(file) else _play_schedule
+    trace, error = play(target, file, form)
+    if isinstance(error, BrokenPipeError):
+        raise error
+    if view is not None:
+        destinations.write_view(view, trace, error, f"{target.target}, played by {file.name}")
+    if isinstance(error, NotSupported):
+        raise InputError(f"the run met a feature that this library lacks: {error}")
+    _say("The run passes." if error is None else format_failure(error))
+    if error is not None:
+        raise typer.Exit(FINDING)
+
+
+def _play_schedule(
+    target: Target, file: Path, form: Format
+) -> "tuple[Trace, BaseException | None]":
+    from director_async.fuzz.replaying import replay_schedule
+
+    scenario, schedule = saved.recall(target, file)
+    with printing(form, scenario.rules) as sink:
+        _, run, unused = replay_schedule(scenario, schedule, sink)
+    for choice in unused:
+        _say(printable(f"A saved choice no longer applies: {choice}"))
+    return run.trace, run.error or run.unsupported
+
+
+def _play_recording(
+    target: Target, file: Path, form: Format
+) -> "tuple[Trace, BaseException | None]":
+    from director_async import Player, Recording, run_virtual
+
+    recording, scenario = Recording.load(file), target.load()
+    with printing(form, scenario.rules) as sink:
+        player = Player(scenario, replay=recording, sink=sink)
+        try:
+            alerts = run_virtual(player.run).alerts
+        except (InputError, KeyboardInterrupt):
+            raise
+        except BaseException as error:
+            return player.trace, error
+    return player.trace, next(iter(alerts), None)
+
+
+def _say(text: str) -> None:
+    """Standard output holds the trace alone."""
+    sys.stdout.flush()
+    typer.echo(text, err=True)

@@ -1,0 +1,52 @@
+"""Files that findings are written to. They are checked before a long search, not after it."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from director_async.model.errors import InputError
+
+if TYPE_CHECKING:
+    from director_async import Trace
+
+View = Annotated[Path | None, Option(metavar="FILE.html", help="Write the run's timeline here.")]
+
+
+def check_schedule(path: Path) -> None:
+    from director_async import Schedule
+
+    _check_writable(path)
+    if path.is_file() and path.stat().st_size:
+        try:
+            Schedule.load(path)
+        except InputError:
+            raise InputError(f"{path} exists and is not a schedule: choose another name") from None
+
+
+def check_page(path: Path) -> None:
+    _check_writable(path)
+    if path.is_file() and path.stat().st_size and path.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"{path} exists and is not an HTML page: choose another name")
+
+
+def _check_writable(path: Path) -> None:
+    if path.is_dir():
+        raise InputError(f"{path} is a folder: name a file")
+    if not path.parent.is_dir():
+        raise InputError(f"{path} cannot be written: there is no folder {path.parent}")
+    if not os.access(path if path.exists() else path.parent, os.W_OK):
+        raise InputError(f"{path} cannot be written: permission denied")
+
+
+def write_view(path: Path, trace: "Trace", error: BaseException | None, title: str) -> None:
+    from director_async import Record
+    from director_async.traces.page import write_page
+
+    records = list(trace)
+    if error is not None and not any(it.event in ("error", "alertHook") for it in records):
+        # A check or a detector fails after playback, and so leaves no record to mark.
+        last = records[-1]
+        records.append(Record(*last[:4], "error", name=type(error).__name__, detail=str(error)))
+    write_page(records, path, title=title)

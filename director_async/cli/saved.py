@@ -1,0 +1,70 @@
+"""Schedules on the command line: saving one with its target's options, and loading it back."""
+
+import dataclasses
+import shlex
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import typer
+
+from director_async.model.errors import InputError
+from director_async.model.text import printable
+
+from .target import Target
+
+if TYPE_CHECKING:
+    from director_async import Scenario, Schedule
+
+_FROM = "from"
+"""The option under which a schedule names the recording that it varies."""
+
+
+def remember(target: Target, schedule: "Schedule") -> "Schedule":
+    """With the options that shaped the target. The rules and seconds have fields of their own."""
+    given = {name: value for name, value in _options(target).items() if value not in (None, [])}
+    seconds = target.seconds or schedule.seconds
+    return schedule.replace(options=schedule.options | given, seconds=seconds)
+
+
+def recall(target: Target, file: Path) -> "tuple[Scenario, Schedule]":
+    """The target as it was when `file` was saved, but for the options that are given now."""
+    import msgspec
+
+    from director_async import Recording, Schedule
+
+    is_recording = Recording.is_in(file)
+    schedule = Schedule(options={_FROM: str(file)}) if is_recording else Schedule.load(file)
+    saved = dict(schedule.options)
+    recording = saved.pop(_FROM, None)
+    if unknown := saved.keys() - _options(target).keys():
+        raise InputError(f"{file} has an unknown option, {min(unknown)!r}")
+    given = {name: it for name, it in dataclasses.asdict(target).items() if it not in (None, [])}
+    if target.rules is None:
+        changes = [f"{name}={_spelled(it)}" for name, it in schedule.rule_changes.items()]
+        given |= {"rules": schedule.rules, "rule": changes + (target.rule or [])}
+    try:
+        merged = msgspec.convert({"seconds": schedule.seconds} | saved | given, Target)
+    except msgspec.ValidationError as error:
+        raise InputError(f"{file} has an option that cannot be used: {error}") from None
+    if schedule.options and not is_recording:
+        words = merged.arguments()
+        words += [] if recording is None else ["--from", str(recording)]
+        typer.echo(printable(f"Playing {shlex.join(words)}"), err=True)
+
+    scenario = merged.load()
+    if recording is not None:
+        scenario = Recording.load(Path(str(recording))).around(scenario)
+    return scenario, remember(target, schedule.under(scenario.rules))
+
+
+def _spelled(value: object) -> str:
+    return (",".join(value) or "none") if isinstance(value, list) else str(value)
+
+
+def _options(target: Target) -> dict[str, Any]:
+    apart = ("target", "rules", "rule", "seconds")
+    return {name: it for name, it in dataclasses.asdict(target).items() if name not in apart}
+
+
+def replay_command(target: Target, path: Path) -> str:
+    return printable(shlex.join(["director-async", "replay", target.target, str(path)]))

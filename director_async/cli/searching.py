@@ -1,0 +1,72 @@
+"""The options and the progress bar that `fuzz` and `orders` share."""
+
+import contextlib
+import time
+from collections.abc import Callable, Iterator
+from enum import StrEnum
+from typing import Annotated
+
+from typer import Option
+
+from director_async.model.errors import InputError
+
+QUIET_SECONDS = 1
+"""A search that ends sooner shows no progress bar."""
+
+
+class Strategy(StrEnum):
+    MIXED = "mixed"
+    UNIFORM = "uniform"
+    TIES = "ties"
+    EXHAUSTIVE = "exhaustive"
+
+
+Runs = Annotated[
+    int | None, Option(min=1, help="How many schedules to try: 1000, or no limit with --budget.")
+]
+Seed = Annotated[int, Option(help="The same seed gives the same result.")]
+Budget = Annotated[
+    float | None, Option(min=0, metavar="SECONDS", help="Stop searching after this much real time.")
+]
+StrategyOption = Annotated[Strategy, Option(help="How to choose schedules.")]
+Step = Annotated[float, Option(metavar="MS", help="The grid of times in an exhaustive search.")]
+Frames = Annotated[int | None, Option(min=1, help="End each run after this many frames.")]
+Jobs = Annotated[int, Option(min=1, help="How many local processes to use.")]
+Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")]
+
+
+@contextlib.contextmanager
+def progress_bar(runs: int | None, budget: float | None) -> Iterator[Callable[[int], None]]:
+    """Yields a function to call with the number of runs so far. Only a terminal shows it."""
+    from rich.console import Console
+    from rich.progress import Progress
+
+    from director_async.fuzz.campaign import Settings
+
+    most_runs = Settings(runs=runs, budget=budget).most_runs
+    console = Console(stderr=True)
+    # No refreshing thread: workers are forked from this process.
+    bar = Progress(console=console, auto_refresh=False, transient=True, redirect_stdout=False)
+    task = bar.add_task("", total=1)
+    started = time.monotonic()
+    next_draw = started + QUIET_SECONDS
+
+    def show(done: int) -> None:
+        nonlocal next_draw
+        if console.is_terminal and (now := time.monotonic()) >= next_draw:
+            next_draw = now + 0.1
+            share = max(done / most_runs, (now - started) / budget if budget else 0)
+            bar.start()
+            bar.update(task, completed=share, description=f"{done:,} schedules", refresh=True)
+
+    try:
+        yield show
+    finally:
+        if bar.live.is_started:
+            bar.stop()
+
+
+def refuse_if_none_played(runs: int, unsupported: dict[str, int]) -> None:
+    """A clean report would mislead."""
+    if runs and sum(unsupported.values()) == runs:
+        raise InputError("every run met a feature that this library lacks")

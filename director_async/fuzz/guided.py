@@ -1,0 +1,100 @@
+"""The default strategy: fresh runs of mixed tactics, and changes to runs that got somewhere new.
+
+A race of several conditions is reached one condition at a time. And the run to be changed
+supplies landmarks that no fresh run can know, such as a timer that a late reply will start.
+"""
+
+from bisect import bisect_left
+from collections.abc import Hashable
+from dataclasses import dataclass
+from random import Random
+
+from director_async import Choice
+
+from .runs import Answers
+from .tactics import Sampler
+from .timeline import Landmarks
+from .trials import MOST_PATTERNS, Outcome, Plan, Rest
+
+FRESH_SHARE = 0.35
+MILESTONE_SHARE = 0.5
+"""Of the changed runs, those whose parent reached a milestone, and not just a new order."""
+MOST_CHOICES_KEPT = 1_000_000
+
+
+@dataclass
+class Parent:
+    number: int
+    asked: list[tuple[Choice, int]]
+    landmarks: Landmarks
+    uses: int = 0
+
+    def changed(self, random: Random) -> Answers:
+        self.uses += 1
+        answers = {choice[:3]: answer for choice, answer in self.asked}
+        by_kind: dict[str, list[Choice]] = {}
+        for choice, _ in self.asked:
+            by_kind.setdefault(choice.kind, []).append(choice)
+        # By kind first, or a thousand handler costs would crowd out three latencies.
+        kinds = list(by_kind.values())
+        weights = [min(len(choices), 6) for choices in kinds]
+        sampler = Sampler(random, self.landmarks, len(self.asked))
+        for choices in random.choices(kinds, weights, k=random.choice((1, 1, 1, 1, 2, 3))):
+            if len(choices) > 1 and random.random() < 0.15:
+                _shuffle(answers, random.sample(choices, random.randint(2, len(choices))), random)
+            else:
+                choice = random.choice(choices)
+                answers[choice[:3]] = sampler.move(choice, answers[choice[:3]])
+        return answers
+
+
+def _shuffle(answers: Answers, choices: list[Choice], random: Random) -> None:
+    """The same times in another order. One that falls out of its range is drawn afresh."""
+    times = [(choice.origin or 0) + answers[choice[:3]] for choice in choices]
+    random.shuffle(times)
+    for choice, time in zip(choices, times, strict=True):
+        answers[choice[:3]] = time - (choice.origin or 0)
+
+
+class Guided:
+    def __init__(self, start: Answers, seed: int) -> None:
+        self._start = start
+        self._random = Random(f"{seed} plans")
+        self._learned = 0
+        self._patterns: set[Hashable] = set()
+        self._parents: list[Parent] = []
+        self._pioneers: list[Parent] = []
+        """The parents that were first to reach a milestone."""
+        self._choices_kept = 0
+
+    def plan(self, number: int) -> Plan | None:
+        if number == 0:
+            return Plan(0, self._start, Rest.USUAL)
+        # Only runs well before this one count, so that workers need not wait for each other.
+        horizon = number - max(8, number // 4)
+        if self._learned < horizon:
+            return None
+        random = self._random
+        pool = self._pioneers if random.random() < MILESTONE_SHARE else self._parents
+        known = bisect_left(pool, horizon, key=lambda parent: parent.number)
+        if not known or random.random() < FRESH_SHARE:
+            return Plan(number, {}, Rest.MIXED)
+        # The newest always competes: it has probably got furthest.
+        rivals = (pool[random.randrange(known)], pool[random.randrange(known)], pool[known - 1])
+        parent = min(rivals, key=lambda parent: parent.uses / (parent.number + 50))
+        return Plan(number, parent.changed(random), Rest.MIXED)
+
+    def learn(self, outcome: Outcome) -> None:
+        self._learned += 1
+        if self._choices_kept >= MOST_CHOICES_KEPT or len(self._patterns) >= MOST_PATTERNS:
+            return
+        new = {it: time for it, time in outcome.patterns.items() if it not in self._patterns}
+        if new and outcome.asked and outcome.landmarks is not None:
+            self._patterns.update(new)
+            milestones = {pattern: time for pattern, time in new.items() if len(pattern) == 1}
+            times = {time for time in (milestones or new).values() if time is not None}
+            parent = Parent(outcome.plan.number, outcome.asked, outcome.landmarks.stressing(times))
+            self._parents.append(parent)
+            self._choices_kept += len(outcome.asked)
+            if milestones:
+                self._pioneers.append(parent)

@@ -1,0 +1,138 @@
+"""Ordering questions: in which orders can the timeouts, completions and inputs arrive?"""
+
+import contextlib
+import itertools
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+from director_async import Scenario
+from director_async.model.schedule import Schedule
+from director_async.model.text import printable
+from director_async.model.times import check_count
+
+from .campaign import Campaign, Settings
+from .determinism import reproduce
+from .ordering import arrivals
+from .report import counted, ending, lacking
+from .runs import Run, Signature
+from .shrink import Shrinker
+from .story import describe
+from .strategies import Strategy
+from .trials import Outcome, Plan, Rest
+
+Kind: TypeAlias = tuple[tuple[str, ...], Signature | None]
+"""An order of arrivals, and the failure that ended it, if one did."""
+
+
+@dataclass(frozen=True)
+class Order:
+    arrivals: tuple[str, ...]
+    frequency: float
+    """Its share of the counted runs. 0 if only a run aimed at rare orders found it."""
+    schedule: Schedule
+    story: list[str]
+    error: BaseException | None
+
+    def __str__(self) -> str:
+        steps = [(label, len(list(same))) for label, same in itertools.groupby(self.arrivals)]
+        order = " -> ".join(label if n == 1 else f"{label} x{n}" for label, n in steps)
+        share = f"{self.frequency:.1%}" if self.frequency else "rare"
+        lines = [f"{share:>6}  {order or '(nothing arrives)'}"]
+        lines.append(f"        {'when ' + '; '.join(self.story) if self.story else 'as usual'}")
+        if self.error is not None:
+            lines.append(f"        FAILS with {type(self.error).__name__}: {self.error}")
+        return "\n".join(map(printable, lines))
+
+
+@dataclass(frozen=True)
+class Survey:
+    orders: list[Order]
+    """The most frequent first."""
+    distinct: int
+    """How many orders were seen, listed or not."""
+    runs: int
+    counted: int
+    """How many of the runs the frequencies come from."""
+    failed: int
+    stopped: str
+    coverage: str | None
+    unsupported: dict[str, int]
+
+    def summary(self) -> str:
+        lines = [f"{counted(self.distinct, 'order')} in {counted(self.runs, 'schedule')}."]
+        if self.counted < self.runs:
+            lines[0] += (
+                f" Frequencies come from the {self.counted:,} drawn uniformly;"
+                " the others aimed at rare orders."
+            )
+        if self.failed:
+            lines.append(f"{counted(self.failed, 'run')} failed.")
+        if len(self.orders) < self.distinct:
+            lines.append(f"The {len(self.orders):,} most frequent are listed.")
+        lines += filter(None, [ending(self.stopped, self.coverage), *lacking(self.unsupported)])
+        return "\n".join(lines)
+
+    def __str__(self) -> str:
+        return "\n".join([self.summary(), "", *map(str, self.orders)])
+
+
+class _HalfUniform:
+    """Guided runs find the rare orders, but only uniform ones can tell how frequent any is."""
+
+    def __init__(self, guided: Strategy) -> None:
+        self._guided = guided
+
+    def learn(self, outcome: Outcome) -> None:
+        self._guided.learn(outcome)
+
+    def plan(self, number: int) -> Plan | None:
+        return Plan(number, {}, Rest.UNIFORM) if number % 2 else self._guided.plan(number)
+
+
+def survey_orders(scenario: Scenario, *, most: int = 50, **settings: Any) -> Survey:
+    """The distinct orders of arrival, up to `most` of them. Other keywords are as in `explore`."""
+    check_count(most, "most")
+    campaign = Campaign(scenario, Settings(**settings))
+    is_mixed = campaign.settings.strategy == "mixed" and bool(campaign.first.asked)
+    strategy = campaign.strategy()
+    examples: dict[Kind, Outcome] = {}
+    counts: Counter[Kind] = Counter()
+    failed = 0
+    with campaign.searching(
+        _HalfUniform(strategy) if is_mixed else strategy, wants_arrivals=True
+    ) as outcomes:
+        for outcome in outcomes:
+            kind = (outcome.arrivals or (), outcome.signature)
+            examples.setdefault(kind, outcome)
+            counts[kind] += not is_mixed or outcome.plan.rest is Rest.UNIFORM
+            failed += outcome.signature is not None
+    if campaign.stopped != "interrupted":
+        campaign.check_determinism()
+
+    orders, total, deadline = [], counts.total(), campaign.settings.deadline()
+    with contextlib.suppress(KeyboardInterrupt):
+        for kind, count in counts.most_common(most):
+            run = _simplest(campaign, examples[kind], deadline)
+            schedule = campaign.schedule_of(run)
+            orders.append(Order(kind[0], count / (total or 1), schedule, describe(run), run.error))
+    return Survey(
+        orders,
+        len(counts),
+        campaign.runs,
+        total,
+        failed,
+        campaign.stopped,
+        campaign.coverage,
+        dict(campaign.unsupported),
+    )
+
+
+def _simplest(campaign: Campaign, outcome: Outcome, deadline: float) -> Run:
+    def shows(run: Run) -> bool:
+        order = tuple(arrival.label for arrival in arrivals(run.trace))
+        return (order, run.signature) == (outcome.arrivals, outcome.signature)
+
+    shrinker = Shrinker(campaign.subject, reproduce(campaign.subject, outcome), shows)
+    shrinker.shrink(deadline)
+    return shrinker.best

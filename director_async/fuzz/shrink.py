@@ -1,0 +1,118 @@
+"""Making a schedule as small and as plain as it can be while it still shows the same thing."""
+
+import itertools
+import time
+from collections.abc import Callable, Iterator
+
+from director_async import Choice
+from director_async.model.schedule import Key
+
+from .runs import Answers, Run, Subject
+
+_GRIDS = (1_000_000, 100_000, 10_000, 1000, 100, 10, 1)
+"""In microseconds, roundest first."""
+MOST_TRADES = 400
+MOST_ROUNDED = 20
+"""With more departures than this, nobody reads each one's value."""
+
+
+class Shrinker:
+    def __init__(self, subject: Subject, run: Run, shows: Callable[[Run], bool]) -> None:
+        self._subject = subject
+        self._shows = shows
+        self._refused: set[frozenset[tuple[Key, int]]] = set()
+        self._deadline = 0.0
+        self._trades_left = MOST_TRADES
+        self.best = run
+
+    def shrink(self, deadline: float) -> bool:
+        """Improve `best`. Returns whether it is minimal: dropping any one departure loses it."""
+        self._deadline = deadline
+        try:
+            self._drop()
+            while self._trade():
+                self._drop()
+            if len(self.best.departures) <= MOST_ROUNDED:
+                for choice, _ in self.best.departures:
+                    self._round(choice)
+                self._drop()
+        except TimeoutError:
+            return False
+        return True
+
+    def _try(self, answers: Answers) -> bool:
+        identity = frozenset(answers.items())
+        if identity in self._refused:
+            return False
+        if time.monotonic() > self._deadline:
+            raise TimeoutError
+        run = self._subject.replay(answers)
+        if shows := self._shows(run):
+            self.best = run
+        else:
+            self._refused.add(identity)
+        return shows
+
+    def _without(self, keys: list[Key]) -> bool:
+        answers = self.best.answers
+        dropped = [answers.pop(key) for key in keys if key in answers]
+        return bool(dropped) and self._try(answers)
+
+    def _drop(self) -> None:
+        """Whole kinds, then ever shorter stretches, then single departures until none can go."""
+        self._without(list(self.best.answers))
+        for kind in dict.fromkeys(key[0] for key in self.best.answers):
+            self._without([key for key in self.best.answers if key[0] == kind])
+        size = len(self.best.answers)
+        while size:
+            size = (min(size, len(self.best.answers)) + 1) // 2
+            keys = list(self.best.answers)
+            starts = reversed(range(0, len(keys), size or 1))
+            dropped = [self._without(keys[start : start + size]) for start in starts]
+            if size == 1 and not any(dropped):
+                return
+
+    def _trade(self) -> bool:
+        for answers in itertools.islice(self._trades(), self._trades_left):
+            self._trades_left -= 1
+            if self._try(answers):
+                return True
+        return False
+
+    def _trades(self) -> Iterator[Answers]:
+        """Schedules with one departure fewer, where other times move to make up for it."""
+        run = self.best
+        times = [(choice, answer) for choice, answer in run.departures if choice.origin is not None]
+        for dropped, was in run.departures:
+            rest = {key: answer for key, answer in run.answers.items() if key != dropped[:3]}
+            others = [(choice, answer) for choice, answer in times if choice is not dropped]
+            shift = dropped.usual - was
+            yield rest | {it[:3]: it.high if now > it.usual else it.low for it, now in others}
+            if dropped.origin is not None:
+                yield rest | {it[:3]: now + shift for it, now in others}
+            for choice, now in others[:MOST_ROUNDED]:
+                moves = (1000, -1000, 1, -1) if dropped.origin is None else (shift, -shift)
+                for answer in (*(now + move for move in moves), choice.high, choice.low):
+                    if choice.low <= answer <= choice.high:
+                        yield rest | {choice[:3]: answer}
+
+    def _round(self, choice: Choice) -> None:
+        """A round time, and then the nearest to the usual one on that grid."""
+        key, usual = choice[:3], choice.usual
+        if choice.origin is None or key not in self.best.answers:
+            return
+        answer = self.best.answers[key]
+
+        def works(value: int) -> bool:
+            is_allowed = choice.low <= value <= choice.high and value != usual
+            return is_allowed and self._try(self.best.answers | {key: value})
+
+        for grid in (it for it in _GRIDS if it <= max(1, abs(answer - usual) // 10)):
+            below = answer // grid * grid
+            nearby = (below, below + grid) if answer > usual else (below + grid, below)
+            if (rounded := next(filter(works, nearby), None)) is not None:
+                good, bad = rounded // grid, usual // grid
+                while abs(good - bad) > 1:
+                    middle = (good + bad) // 2
+                    good, bad = (middle, bad) if works(middle * grid) else (good, middle)
+                return

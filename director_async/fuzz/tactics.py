@@ -1,0 +1,155 @@
+"""Ways to answer one choice, and the mix of them that a run draws."""
+
+import math
+from collections.abc import Callable, Hashable
+from random import Random
+from typing import TypeAlias
+
+from director_async import Choice
+
+from .timeline import Landmarks
+
+MILLISECOND = 1000
+_ROUND_GAPS = (5, 10, 20, 25, 30, 40, 50, 60, 75, 80, 100, 120, 150, 200, 250, 300, 400, 500, 1000)
+"""Scripts that compare clock readings leave no landmark, but their limits are round numbers."""
+
+
+class Sampler:
+    """Answers for one run.
+
+    A run commits to its tactics at some grain: one for the whole run, for each kind of choice,
+    for each subject or for each choice. So "every handler is slow" and "this URL fails three
+    times running" are as likely as independent draws would make them rare.
+    """
+
+    def __init__(self, random: Random, landmarks: Landmarks, choices: int) -> None:
+        """`choices` is about how many the run will have."""
+        self._random = random
+        self._landmarks = landmarks
+        self._chosen_times: list[int] = []
+        self._ranks: dict[str, float] = {}
+        self._crowd: tuple[int, int] | None = None
+        self._grain = random.choice((0, 1, 2, 3, 3, 3))
+        self._tactics: dict[Hashable, Tactic] = {}
+        # Most races need few departures, and many at once may never get as far as the race.
+        self._share = 1 if random.random() < 0.6 else (1 / max(choices, 2)) ** random.random()
+
+    def __call__(self, choice: Choice) -> int:
+        random = self._random
+        group = choice[: self._grain]
+        if (tactic := self._tactics.get(group)) is None:
+            departs = not group or random.random() < self._share ** (self._grain / 3)
+            mix = _FOR_ONE if self._grain == 3 else _FOR_MANY
+            tactic = self._tactics[group] = random.choice(mix) if departs else Sampler.usual
+        answer = tactic(self, choice)
+        if choice.origin is not None:
+            self._chosen_times.append(choice.origin + answer)
+        return answer
+
+    def move(self, choice: Choice, answer: int) -> int:
+        """Another answer in place of `answer`."""
+        if choice.origin is None:
+            other = self._random.randrange(choice.low, choice.high)
+            return other + (other >= answer)
+        if self._random.random() < 0.15:
+            return _within(choice, answer + self._step(choice.high - choice.low))
+        return self._random.choice(_MOVES)(self, choice)
+
+    def usual(self, choice: Choice) -> int:
+        return choice.usual
+
+    def uniform(self, choice: Choice) -> int:
+        return choice.low + int(self._random.random() * (choice.high - choice.low + 1))
+
+    def highest(self, choice: Choice) -> int:
+        """Among options, the one whose name has the highest priority in this run."""
+        if not choice.options:
+            return choice.high
+        ranks = [self._ranks.setdefault(name, self._random.random()) for name in choice.options]
+        return ranks.index(max(ranks))
+
+    def crowded(self, choice: Choice) -> int:
+        """Together with the run's other crowded choices: at one instant, or within a frame."""
+        if choice.origin is None:
+            return self.uniform(choice)
+        if self._crowd is None:
+            spread = self._random.choice((0, 0, MILLISECOND, 10 * MILLISECOND))
+            self._crowd = choice.origin + self.uniform(choice), spread
+        time, spread = self._crowd
+        answer = time - choice.origin + self._random.randint(0, spread)
+        return answer if _allows(choice, answer) else self.near(choice)
+
+    def edge(self, choice: Choice) -> int:
+        if choice.origin is None:
+            return self.uniform(choice)
+        return choice.low if self._random.random() < 0.5 else choice.high
+
+    def any_scale(self, choice: Choice) -> int:
+        """In a range of minutes, a few milliseconds are as likely as a few seconds."""
+        if choice.origin is None:
+            return self.uniform(choice)
+        anchor = self._random.choice((choice.low, choice.usual, choice.high))
+        step = self._step(choice.high - choice.low)
+        return _within(choice, anchor + (step if _allows(choice, anchor + step) else -step))
+
+    def near(self, choice: Choice) -> int:
+        """At, just before or just after another event or the edge of a frame."""
+        random = self._random
+        if choice.origin is None:
+            return self.uniform(choice)
+        for _ in range(4):
+            offset = self._offset()
+            start = choice.origin - offset
+            if self._chosen_times and random.random() < 0.5:
+                time: int | None = random.choice(self._chosen_times[-16:])
+            else:
+                time = self._landmarks.draw(random, start + choice.low, start + choice.high)
+            if time is not None and _allows(choice, time - start):
+                return time - start
+        return self.uniform(choice)
+
+    def _offset(self) -> int:
+        random = self._random
+        draw, sign = random.random(), random.choice((-1, 1))
+        if draw < 0.2:
+            return 0
+        if draw < 0.58:
+            return sign  # Inside any window that opens or closes there, however narrow.
+        if draw < 0.7:
+            return sign * random.randint(1, MILLISECOND)
+        if draw < 0.9:
+            return self._step(50 * MILLISECOND)
+        gap = random.choice(_ROUND_GAPS) * MILLISECOND
+        return sign * gap + random.choice((0, 1, -1, random.randint(-MILLISECOND, MILLISECOND)))
+
+    def _step(self, widest: int) -> int:
+        """A distance either way, with each order of magnitude equally likely."""
+        narrowest = min(MILLISECOND, max(1, widest // 100))
+        size = math.exp(self._random.uniform(math.log(narrowest), math.log(widest)))
+        return round(size) * self._random.choice((-1, 1))
+
+
+def _allows(choice: Choice, answer: int) -> bool:
+    return choice.low <= answer <= choice.high
+
+
+def _within(choice: Choice, answer: int) -> int:
+    return max(choice.low, min(answer, choice.high))
+
+
+Tactic: TypeAlias = Callable[[Sampler, Choice], int]
+
+_MOVES: tuple[Tactic, ...] = (
+    *[Sampler.near] * 6,
+    *[Sampler.uniform] * 2,
+    Sampler.edge,
+    Sampler.any_scale,
+)
+_FOR_ONE: tuple[Tactic, ...] = (*_MOVES, Sampler.uniform, Sampler.edge, Sampler.crowded)
+_FOR_MANY: tuple[Tactic, ...] = (
+    *[Sampler.near, Sampler.uniform] * 3,
+    *[Sampler.crowded, Sampler.highest] * 2,
+    Sampler.edge,
+    Sampler.any_scale,
+    Sampler.usual,
+)

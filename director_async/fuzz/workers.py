@@ -1,0 +1,158 @@
+"""Where batches of plans run: in this process, in local processes, or on a Dask cluster."""
+
+import contextlib
+import functools
+import multiprocessing
+import os
+import pickle
+import signal
+import sys
+import sysconfig
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
+from pathlib import Path
+from types import ModuleType
+from typing import Any, NamedTuple
+
+from director_async import InputError
+
+from .trials import Job, Outcome, Plan
+
+MOST_JOBS = 256
+CONNECT_SECONDS = 10
+_DIED = "a worker process died: run with one job to see whether a handler ends its process"
+
+
+class Workers(NamedTuple):
+    submit: Callable[[list[Plan]], Future[list[Outcome]]]
+    capacity: int
+    """How many batches are worth having under way at once."""
+
+
+def open_workers(
+    job: Job, jobs: int, scheduler: str | None
+) -> contextlib.AbstractContextManager[Workers]:
+    if scheduler is not None:
+        return _cluster(job, scheduler)
+    return _processes(job, jobs) if jobs > 1 else _inline(job)
+
+
+@contextlib.contextmanager
+def _inline(job: Job) -> Iterator[Workers]:
+    def submit(plans: list[Plan]) -> Future[list[Outcome]]:
+        future = Future[list[Outcome]]()
+        future.set_result(job.run(plans))
+        return future
+
+    yield Workers(submit, 1)
+
+
+_adopted: Job
+
+
+def _adopt(job: Job | bytes) -> None:
+    global _adopted
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends a worker with no traceback.
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    _adopted = _unpack(job) if isinstance(job, bytes) else job
+
+
+def _end_with_parent() -> None:
+    """Or a campaign that is killed would leave its workers waiting for ever."""
+    parent = multiprocessing.parent_process()
+    assert parent is not None
+    parent.join()
+    os._exit(1)
+
+
+def _run_adopted(plans: list[Plan]) -> list[Outcome]:
+    return _adopted.run(plans)
+
+
+@contextlib.contextmanager
+def _processes(job: Job, jobs: int) -> Iterator[Workers]:
+    # A fork starts at once and inherits any scenario, but only Linux makes it safe.
+    forks = sys.platform == "linux"
+    context = multiprocessing.get_context("fork" if forks else "spawn")
+    pool = ProcessPoolExecutor(jobs, context, _adopt, (job if forks else _pack(job),))
+    try:
+        yield Workers(lambda plans: pool.submit(_run_adopted, plans), 3 * jobs)
+    except BrokenExecutor:
+        raise InputError(_DIED) from None
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+@contextlib.contextmanager
+def _cluster(job: Job, address: str) -> Iterator[Workers]:
+    try:
+        import distributed
+    except ImportError:
+        raise InputError("a scheduler needs Dask: pip install 'director-async[dask]'") from None
+    dask: Any = distributed
+    packed = _pack(job)
+    try:
+        client = dask.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot use the Dask scheduler at {address!r}: {error}") from None
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=6 * CONNECT_SECONDS)
+        except TimeoutError:
+            raise InputError(f"the Dask scheduler at {address!r} has no workers") from None
+        threads = sum(client.nthreads().values())
+        # A task's result, unlike scattered data, is made again if its worker dies.
+        shared = client.submit(bytes, packed, pure=False)
+        executor = client.get_executor(pure=False)
+        try:
+            yield Workers(functools.partial(executor.submit, _run_packed, shared), 3 * threads)
+        except dask.KilledWorker:
+            raise InputError(_DIED) from None
+        finally:
+            executor.shutdown(wait=False)
+
+
+def _run_packed(packed: bytes, plans: list[Plan]) -> list[Outcome]:
+    return _unpack(packed).run(plans)
+
+
+def _pack(job: Job) -> bytes:
+    """The user's own modules travel by value, as a worker may not have their files."""
+    import cloudpickle
+
+    known = cloudpickle.list_registry_pickle_by_value()
+    modules = [
+        module
+        for name, module in list(sys.modules.items())
+        if name not in known and _is_users(name, module)
+    ]
+    for module in modules:
+        cloudpickle.register_pickle_by_value(module)
+    try:
+        return bytes(cloudpickle.dumps(job))
+    except Exception as error:
+        raise InputError(f"the scenario cannot be sent to other processes: {error}") from None
+    finally:
+        for module in modules:
+            cloudpickle.unregister_pickle_by_value(module)
+
+
+def _is_users(name: str, module: object) -> bool:
+    if not isinstance(module, ModuleType) or name.partition(".")[0] == "director_async":
+        return False
+    file = vars(module).get("__file__")
+    if not isinstance(file, str) or module.__name__ != name:
+        return False
+    path = Path(file)
+    is_installed = not {"site-packages", "dist-packages"}.isdisjoint(path.parts)
+    return not is_installed and not path.is_relative_to(sysconfig.get_path("stdlib"))
+
+
+@functools.lru_cache(maxsize=1)
+def _unpack(packed: bytes) -> Job:
+    try:
+        job: Job = pickle.loads(packed)
+    except Exception as error:
+        raise InputError(f"a worker cannot load the scenario: {error!r}") from None
+    return job
