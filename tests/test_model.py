@@ -30,6 +30,10 @@ class Misspelt(Fine):
     def exitFrame(self, win): ...
 
 
+class Prefixed:
+    async def on_exit_frame(self, win): ...
+
+
 class Yields:
     def enter_frame(self, win):
         yield
@@ -68,6 +72,8 @@ def span(first, last, *behaviors, channel=2, **options):
         (lambda: span(1, 1, functools.partial(Misspelt)), "name it exit_frame"),
         (lambda: movie(frame_scripts={1: Yields}), "remove its `yield`"),
         (lambda: simulate(Scenario(movie(scripts=[lambda: Misspelt()]))), "name it exit_frame"),
+        (lambda: movie(scripts=[Prefixed]), "on_exit_frame would never run: name it exit_frame"),
+        (lambda: movie(scripts=[Prefixed.on_exit_frame]), "put it in a class"),
         (lambda: Scenario(), "needs a Movie"),
         (lambda: Scenario(movie(), movie()), "two movies are named 'm'"),
         (lambda: Scenario(movie(), rules="d3"), "unknown rule set 'd3': choose from standard"),
@@ -77,7 +83,7 @@ def span(first, last, *behaviors, channel=2, **options):
         (lambda: Scenario(movie(), inputs=[Key("a", after="x")]), "label 'x', which no movie has"),
         (lambda: Between(9, 4), "Between(9, 4) ends before it starts"),
         (lambda: Between(1, 2, usually=3), "usually=3 lies outside"),
-        (lambda: Reply(after=-1), "0 or more, not -1"),
+        (lambda: Reply(after=-1), "from 0 to 1e12, not -1"),
         (lambda: Reply(error="404"), "a Director code"),
         (lambda: Click(1, 1, at="soon"), "not 'soon'"),
         (lambda: Click(1, 1, modifiers=["meta"]), "unknown modifier 'meta'"),

@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 
 import typer
 
-from director_async.model.errors import InputError
+from director_async.model.errors import InputError, ScenarioError
 from director_async.model.text import printable
 
 FINDING, BAD_INPUT, INTERRUPTED = 1, 2, 130
@@ -38,7 +38,9 @@ def report_failure(error: BaseException) -> NoReturn:
     """End with a run's exception as a finding, unless it is really bad input or Ctrl-C."""
     from director_async.model.tracebacks import format_failure
 
-    if isinstance(error, InputError | KeyboardInterrupt | BrokenPipeError):
+    # The engine adds a note to whatever a script raises.
+    is_scripts = isinstance(error, ScenarioError | BrokenPipeError) and hasattr(error, "__notes__")
+    if isinstance(error, InputError | KeyboardInterrupt | BrokenPipeError) and not is_scripts:
         raise error
     sys.stdout.flush()
     typer.echo(format_failure(error), err=True)

@@ -62,7 +62,7 @@ async def halt(head: Playhead, verb: str) -> None:
     """P11. In a window's movie, `halt` stops that window alone."""
     engine = head.engine
     engine.record(head, verb)
-    if engine.ended or (head.over and head.movie.stopping):
+    if engine.ended or (verb == "halt" and head.over and head.movie.stopping):
         raise Abort  # Shutdown is under way, and goes on.
     if head.is_stage or verb == "quit":
         engine.stop(verb)

@@ -220,6 +220,7 @@ class _Watcher(trio.abc.Instrument):
     def after_task_step(self, task: trio.lowlevel.Task) -> None:
         self._clock.task_yields()
 
+    @trio.lowlevel.enable_ki_protection
     def task_spawned(self, task: trio.lowlevel.Task) -> None:
         if _within(task, self._clock.home):
             self._clock.guests.add(task)

@@ -112,13 +112,13 @@ class Engine:
             self.clock.end = FOREVER
             self.fail(Runaway(f"a handler was still blocked {SHUTDOWN_SECONDS} s after the end"))
 
-    def fail(self, error: BaseException) -> None:
+    def fail(self, error: BaseException, *, in_handler: bool = True) -> None:
         """End playback with no shutdown events. The first failure is the one raised."""
         if self.failure is None:
             self.failure = error = unwrap(error)
             if not isinstance(error, KeyboardInterrupt):
                 head = self.call.head if self.call else self.driver.head
-                if self.call is not None:
+                if self.call is not None and in_handler:
                     error.add_note(describe(self.call))
                 self.record(head, "error", type(error).__name__, detail=str(error))
         self.ended = "error"
@@ -166,6 +166,6 @@ class Engine:
             except Exception as error:
                 # Not raised here, where it would pass for an error in a script.
                 self.write = trace.rows.append
-                self.fail(error)
+                self.fail(error, in_handler=False)
 
         return write

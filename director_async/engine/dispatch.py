@@ -7,15 +7,17 @@ from typing import TYPE_CHECKING, Any
 
 import trio
 
+from ..model.events import LIFECYCLE_EVENTS
 from . import errors
-from .stack import Call, Recipient, Stop
+from .stack import Call, LeaveFrame, Recipient, Stop
 
 if TYPE_CHECKING:
     from .playhead import Playhead
 
-_TOO_LATE = "its span, movie or timeout ended after the event began"
+_OF_THE_FRAME = frozenset({*LIFECYCLE_EVENTS, "perFrameHook", "idle"})
 
 
+@trio.lowlevel.disable_ki_protection
 async def dispatch(
     head: Playhead, event: str, recipients: tuple[Recipient, ...], args: tuple[Any, ...] = ()
 ) -> Call:
@@ -68,20 +70,34 @@ def _withheld(call: Call, recipient: Recipient) -> bool:
     if call.stopped is not None and call.stopped.channel == recipient.channel:
         reason = "an earlier behavior called stopEvent"  # R7
     elif recipient.owner is not None and not recipient.owner.live:
-        reason = _TOO_LATE  # G25, O3
+        reason = "its span, movie or timeout ended after the event began"  # G25, O3
     else:
         return False
-    engine = call.head.engine
-    engine.call = call.parent
-    engine.record(
-        call.head, "dropped", call.event, recipient.channel or None, detail=recipient.script_name,
-        reason=reason,
-    )  # fmt: skip
-    engine.call = call
+    _drop(call, recipient, reason)
     call.logged += 1
     return True
 
 
+def _drop(call: Call, to: Recipient, reason: str) -> None:
+    channel, script = to.channel or None, to.script_name
+    now = call.head.engine.clock.now
+    call.head.engine.write(
+        (
+            now,
+            call.head.place,
+            call.depth,
+            "dropped",
+            call.event,
+            channel,
+            None,
+            None,
+            script,
+            reason,
+        )
+    )
+
+
+@trio.lowlevel.enable_ki_protection
 async def _after_handler(call: Call) -> None:
     head = call.head
     engine = head.engine
@@ -92,9 +108,13 @@ async def _after_handler(call: Call) -> None:
         errors.fail_unawaited(call)
     engine.clock.handler_ended()
     engine.guard.check_running()
-    if cost := engine.scenario.handler_cost:
-        subject = f"{recipient.script_name}.{recipient.name}"
-        await engine.guard.block(engine.choices.time("cost", subject, cost, engine.clock.now))
+    try:
+        if cost := engine.scenario.handler_cost:
+            subject = f"{recipient.script_name}.{recipient.name}"
+            await engine.guard.block(engine.choices.time("cost", subject, cost, engine.clock.now))
+    except (Stop, trio.Cancelled):
+        errors.check_invariant(call)  # The body ran whole, though playback ends in its cost.
+        raise
     now = engine.clock.current()
     if call.marked is recipient or now != call.started:
         engine.write(
@@ -102,6 +122,9 @@ async def _after_handler(call: Call) -> None:
         )
     if call.parent is None:
         engine.guard.polls = 0
-        if engine.scenario.invariant is not None:
-            errors.check_invariant(call)
+        errors.check_invariant(call)
     call.started, call.place = now, head.place
+    if call.was_parked and call.event in _OF_THE_FRAME:
+        for owed in call.recipients[call.logged :]:
+            _drop(call, owed, "an earlier handler's play left the frame")
+        raise LeaveFrame

@@ -2,6 +2,8 @@
 
 Each window has one nursery. One task in it drives the loop; `play` parks that task and starts
 another. Whichever task holds the baton when playback ends sends the shutdown events.
+
+Ctrl-C is raised at once only in scripts' code. In the engine's it waits for a checkpoint.
 """
 
 from __future__ import annotations
@@ -78,6 +80,7 @@ class Driver:
         with trio.CancelScope(shield=True):
             await parked._done.wait()
 
+    @trio.lowlevel.enable_ki_protection
     async def run(self) -> None:
         engine = self.engine
         self.task = trio.lowlevel.current_task()
@@ -136,7 +139,7 @@ class Driver:
 
     async def _release_parked(self, head: Playhead) -> None:
         while head.returns:
-            if (parked := head.returns.pop().caller) is not None:
+            if (parked := head.returns.pop().caller) is not None and parked is not self:
                 await self.release(parked)
 
 
@@ -148,6 +151,7 @@ class Drivers:
         self.running: list[Driver] = []
         self.shutting_down = False
 
+    @trio.lowlevel.enable_ki_protection
     async def run(self, started: Callable[[], object]) -> None:
         """Play to the end. This task runs no handlers: it is free to watch for cancellation."""
         engine = self._engine
@@ -172,24 +176,27 @@ class Drivers:
     def start_window(self, head: Playhead) -> None:
         self.nursery.start_soon(self._run_window, head, name=f"window {head.name}")
 
+    @trio.lowlevel.enable_ki_protection
     async def _run_window(self, head: Playhead) -> None:
         async with trio.open_nursery() as head.nursery:
             while head.unstarted_tasks:
                 self.spawn(head, *head.unstarted_tasks.pop(0))
             await head.driver.run()
 
+    @trio.lowlevel.enable_ki_protection
     def spawn(self, head: Playhead, task: Callable[..., Awaitable[object]], *args: Any) -> None:
         if head.nursery is None:
             head.unstarted_tasks.append((task, *args))
         elif head in self._engine.windows.playing:
-            head.nursery.start_soon(self._run_background, task, args, name=task)
+            head.nursery.start_soon(self._run_background, head, task, args, name=task)
 
     async def _run_background(
-        self, task: Callable[..., Awaitable[object]], args: tuple[Any, ...]
+        self, head: Playhead, task: Callable[..., Awaitable[object]], args: tuple[Any, ...]
     ) -> None:
         try:
             await task(*args)
-        except BaseException as error:
-            if isinstance(unwrap(error), trio.Cancelled | GeneratorExit):
+        except BaseException as raised:
+            if isinstance(error := unwrap(raised), trio.Cancelled | GeneratorExit):
                 raise
-            self._engine.fail(error)
+            error.add_note(f"This came from a background task of window {head.name!r}.")
+            self._engine.fail(error, in_handler=False)

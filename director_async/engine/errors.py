@@ -23,11 +23,12 @@ def unwrap(error: BaseException) -> BaseException:
     """Nurseries wrap whatever passes through them. Find the one exception that matters, if any."""
     if not isinstance(error, BaseExceptionGroup):
         return error
-    leaves = _leaves(error)
-    live = [leaf for leaf in leaves if not isinstance(leaf, trio.Cancelled)] or leaves
-    if all(isinstance(leaf, Signal | KeyboardInterrupt | trio.Cancelled) for leaf in live):
-        return live[0]
-    return error
+    _, faults = error.split((Signal, trio.Cancelled))
+    if faults is not None and len(_leaves(faults)) > 1 and not faults.subgroup(KeyboardInterrupt):
+        return faults
+    return _leaves(error.subgroup(KeyboardInterrupt) or faults or error.subgroup(Signal) or error)[
+        0
+    ]
 
 
 def _leaves(error: BaseException) -> list[BaseException]:
@@ -50,6 +51,7 @@ def _discard_unawaited(call: Call) -> str:
     return f"{name}() was never awaited: write `await {name}(...)` in an `async def` handler"
 
 
+@trio.lowlevel.enable_ki_protection
 async def handler_raised(call: Call, error: BaseException) -> None:
     """Return if the event goes on to its next recipient, and raise if it does not."""
     engine = call.head.engine
@@ -91,7 +93,8 @@ async def _suppressed(head: Playhead, error: BaseException) -> bool:
 
 def check_invariant(call: Call) -> None:
     engine = call.head.engine
-    assert engine.scenario.invariant is not None
+    if engine.scenario.invariant is None or call.parent is not None or engine.failure:
+        return
     engine.call = None
     try:
         call_check(engine.scenario.invariant, call.head.window, "invariant")
@@ -104,6 +107,7 @@ def check_invariant(call: Call) -> None:
         engine.call = call
 
 
+@trio.lowlevel.disable_ki_protection
 def call_check(function: object, argument: object, name: str) -> None:
     assert callable(function)
     if inspect.iscoroutine(answer := function(argument)):

@@ -22,7 +22,7 @@ POLLS_OF_A_SPIN = 20_000
 POLLS_PER_REDRAW = 20
 
 _STANDING_STILL = (
-    "a loop of jumps or primitives never lets time pass: hold a frame from exit_frame, or await"
+    "a loop never lets time pass: hold a frame from exit_frame, or await"
     " win.tempo_wait() or win.busy(ms) in the loop. If it waits for a net operation, poll once a"
     " frame instead: nothing arrives while a handler runs."
 )
@@ -51,15 +51,24 @@ class Guard:
         return self._work >= WORK_PER_CHECKPOINT
 
     async def checkpoint(self) -> None:
-        """Let cancellation and Ctrl-C in, and stop a loop that has stood still for too long."""
-        if self._clock.current() != self._instant:
-            self._instant, self._work_at_this_instant = self._clock.now, 0
-        self._work_at_this_instant += self._work
-        self._work = 0
-        if self._work_at_this_instant >= WORK_AT_ONE_INSTANT:
-            self._engine.fail(Runaway(_STANDING_STILL))
+        """Let cancellation and Ctrl-C in."""
+        work, self._work = self._work, 0
+        self._check_progress(work)
         await self._clock.checkpoint()
         self.check_running()
+
+    def look_in_vain(self) -> None:
+        """A handler has looked for something that cannot change until it ends (N3)."""
+        if self._engine.call is not None and self._engine.driver.is_current():
+            self._check_progress(STEP)
+
+    def _check_progress(self, work: int) -> None:
+        if self._clock.current() != self._instant:
+            self._instant, self._work_at_this_instant = self._clock.now, 0
+        self._work_at_this_instant += work
+        if self._work_at_this_instant >= WORK_AT_ONE_INSTANT:
+            self._engine.fail(Runaway(_STANDING_STILL))
+            raise Stop
 
     async def block(self, duration: int) -> None:
         """Let time pass with nothing delivered in any window."""

@@ -50,6 +50,9 @@ class InputQueue:
                 self.after_labels.remove(given)
                 head.engine.windows.send_input(given, head.engine.clock.now)
 
+    def undelivered(self) -> list[Stroke]:
+        return [*self._held, *(stroke for stroke, _ in self._queued.values())]
+
     def flush(self) -> None:
         head = self._head
         for stroke, delivery in list(self._queued.values()):

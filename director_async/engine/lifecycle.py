@@ -11,7 +11,7 @@ from . import actors, navigation, routing, spans, stage
 from .guard import REDRAW
 from .live_movie import LiveMovie
 from .nesting import active_events, may_nest
-from .stack import Stop
+from .stack import LeaveFrame, Stop
 
 if TYPE_CHECKING:
     from .jumps import Jump
@@ -22,20 +22,23 @@ async def play(head: Playhead) -> None:
     """The main loop. It returns when the window is over, or a parked caller takes the loop back."""
     while not head.over:
         head.engine.guard.check_running()
-        if head.pending or head.returning:
-            await leave_frame(head)
-            if head.returning:
-                if navigation.resume_caller(head):
-                    return
-            elif head.pending and not head.over:
-                await move(head, head.pending)
-        elif not head.exited:
-            if await head.waiting.wait():
-                await exit_frame(head)
-        elif head.pacing.holds():
-            await head.waiting.wait()  # pause or delay in exitFrame (P8, P9)
-        else:
-            navigation.advance(head)
+        try:
+            if head.pending or head.returning:
+                await leave_frame(head)
+                if head.returning:
+                    if navigation.resume_caller(head):
+                        return
+                elif head.pending and not head.over:
+                    await move(head, head.pending)
+            elif not head.exited:
+                if await head.waiting.wait():
+                    await exit_frame(head)
+            elif head.pacing.holds():
+                await head.waiting.wait()  # pause or delay in exitFrame (P8, P9)
+            else:
+                navigation.advance(head)
+        except LeaveFrame:
+            pass
 
 
 async def exit_frame(head: Playhead) -> None:
@@ -99,7 +102,7 @@ async def start_movie(head: Playhead) -> None:
         await stage.draw(head, entering=True)
     movie.started = True
     await routing.to_movie(head, "startMovie")
-    if head.visit != visit:
+    if head.visit != visit or head.over:
         return  # It navigated, and its target has been entered (G9).
     if not rules.draw_before_start_movie:
         await stage.draw(head, entering=True)

@@ -11,13 +11,14 @@ from . import lifecycle
 from .jumps import Jump, Return
 from .nesting import active_events
 from .primitives import Nested
-from .stack import EndHandler, Stop
+from .stack import EndHandler, Recipient, Stop, chain
 
 if TYPE_CHECKING:
     from .playhead import Playhead
 
 DEEPEST_JUMP = 64
 MOST_PARKED = 10_000
+_CALLBACKS = ("timeout", "netDone", "netMessage", "posted")
 
 
 def find_movie(head: Playhead, name: str) -> Movie:
@@ -56,7 +57,8 @@ async def play(head: Playhead, where: int | str, movie: str | None) -> None:
     # A handler can only park in its own window's loop.
     caller = head.driver if timing == "now" and engine.driver is head.driver else None
     assert engine.call is not None
-    frame = head.frame if engine.call.current.channel else head.frame + 1  # P2
+    stays = engine.call.current.channel or engine.call.event in _CALLBACKS
+    frame = head.frame if stays else head.frame + 1  # P2
     origin = head.resumed or Return(frame, head.movie, None)
     head.returns.append(origin._replace(caller=caller))
     head.returning = False
@@ -68,6 +70,8 @@ async def play(head: Playhead, where: int | str, movie: str | None) -> None:
         with Nested(engine):
             await caller.park()
         engine.record(head, "resume")
+        for call in chain(engine.call):
+            call.was_parked = True
 
 
 async def play_done(head: Playhead) -> None:
@@ -124,8 +128,19 @@ def _head_for(head: Playhead, frame: int, movie: Movie | None) -> None:
 def jump_later(head: Playhead, jump: Jump) -> None:
     """The jump ends the wait, and happens once no handler is running."""
     _override_pending(head)
-    head.pending = jump
+    head.pending, head.pending_from = jump, _outermost(head)
     head.waiting.interrupt()
+
+
+def _outermost(head: Playhead) -> Recipient | None:
+    calls = list(chain(head.engine.call))
+    return calls[-1].current if calls else None
+
+
+def _would_undo(head: Playhead, jump: Jump) -> bool:
+    """A later handler's hold loop must not cancel a jump that is waiting to happen."""
+    is_waiting = head.pending not in (None, jump) and head.resumed is None and head.movie.prepared
+    return is_waiting and jump == (head.frame, None) and head.pending_from is not _outermost(head)
 
 
 def _override_pending(head: Playhead) -> None:
@@ -152,6 +167,8 @@ def _plan(
     if refusal is None and not 1 <= jump.frame <= definition.frames:
         noun = "label" if isinstance(where, str) else "frame"
         refusal = f"movie {definition.name!r} has no {noun} {where!r}"  # G21
+    if refusal is None and _would_undo(head, jump):
+        refusal = "it would undo another handler's jump"
     if refusal is not None:
         head.ignore(verb, refusal)
         return jump, "never"

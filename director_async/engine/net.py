@@ -29,7 +29,7 @@ class Operation:
         self.id = number
         self.request = request
         self.url = request.url
-        self.done = False
+        self._done = False
         self.state = "Connecting"
         """Then InProgress, and Complete or Error (N10)."""
         self.bytes_so_far = 0
@@ -40,6 +40,12 @@ class Operation:
 
     def __repr__(self) -> str:
         return f"<Operation {self.id} {self.url!r} {self.state}>"
+
+    @property
+    def done(self) -> bool:
+        if not self._done:
+            self._head.engine.guard.look_in_vain()
+        return self._done
 
     @property
     def text(self) -> str:
@@ -64,7 +70,7 @@ class Operation:
 
     def _read(self) -> str | bytes:
         engine = self._head.engine
-        if self.done and not self._is_read and engine.call is not None:
+        if self._done and not self._is_read and engine.call is not None:
             self._is_read = True
             engine.record(self._head, "netRead", self.url, target=self.id)
         return self._body
@@ -112,7 +118,7 @@ class Transfer:
                 self.on_abort()
 
     def _post(self, after: int, action: Action) -> None:
-        if not self._is_aborted and not self._operation.done:
+        if not self._is_aborted and not self._operation._done:
             head = self._head
             due = head.engine.clock.current() + after
             self._deliveries.append(head.agenda.post(due, action, self.request.url, self))
@@ -137,7 +143,7 @@ class Transfer:
     ) -> None:
         head, op = self._head, self._operation
         del head.net.transfers[op]
-        op.done, op.state = True, "Complete" if error is None else "Error"
+        op._done, op.state = True, "Complete" if error is None else "Error"
         if error is None:
             op._body = body
             op.bytes_so_far = op.bytes_total = size_of(body)

@@ -16,7 +16,7 @@ from .jumps import Jump, Return
 from .live_movie import LiveMovie
 from .net import Net
 from .pacing import Pacing
-from .stack import Handler
+from .stack import Handler, Recipient
 from .timeouts import Timeouts
 from .waiting import WaitingWindow
 from .window import Window
@@ -56,6 +56,7 @@ class Playhead:
         self.departing = False
         """exitFrame is running for a frame that a jump is leaving."""
         self.pending: Jump | None = Jump(1)
+        self.pending_from: Recipient | None = None
         self.returns: list[Return] = []
         self.returning = False
         self.resumed: Return | None = None

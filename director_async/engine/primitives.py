@@ -11,7 +11,7 @@ import trio
 from ..model.errors import PlaybackError
 from .errors import fail_unawaited
 from .guard import STEP
-from .stack import Call, Stop
+from .stack import Call, LeaveFrame, Stop
 
 if TYPE_CHECKING:
     from .core import Engine
@@ -40,6 +40,7 @@ def primitive(
     return coroutine
 
 
+@trio.lowlevel.enable_ki_protection
 async def _run(
     engine: Engine,
     name: str,
@@ -58,6 +59,8 @@ async def _run(
     engine.guard.check_running()
     if engine.guard.spend(work):
         await engine.guard.checkpoint()
+    if engine.guard.polls and trio.current_effective_deadline() <= trio.current_time():
+        await trio.lowlevel.checkpoint()  # Polling has taken the caller past its own deadline.
     return await body(*args)
 
 
@@ -88,8 +91,9 @@ class Nested:
         kind: type[BaseException] | None,
         error: BaseException | None,
         traceback: TracebackType | None,
-    ) -> None:
+    ) -> bool:
         self._scopes.pop().__exit__(kind, error, traceback)
         if isinstance(error, Exception):
             self._engine.fail(error)
             raise Stop
+        return isinstance(error, LeaveFrame)

@@ -1,8 +1,11 @@
 """Finding a script's handlers by their Director names."""
 
 import functools
+import inspect
 from collections.abc import Callable, Iterable
 from typing import Any, Protocol, SupportsIndex
+
+import trio
 
 from ..model.events import check_handlers, method_name
 from ..model.scripts import ScriptMaker, WithWindow
@@ -19,8 +22,13 @@ class Script(Protocol):
         """`name` is in Director's spelling. The answer must not change over the script's life."""
 
 
-def make_script(maker: ScriptMaker, win: object) -> Any:
-    return maker.make(win) if isinstance(maker, WithWindow) else maker()
+@trio.lowlevel.disable_ki_protection
+def make_script(maker: ScriptMaker, win: Any) -> Any:
+    try:
+        return maker.make(win) if isinstance(maker, WithWindow) else maker()
+    except Exception as error:
+        error.add_note(f"This came from making a script for {win!r}.")
+        raise
 
 
 def find_handler(script: Any, name: str) -> Handler | None:
@@ -28,6 +36,8 @@ def find_handler(script: Any, name: str) -> Handler | None:
     if hasattr(script, "find_handler"):
         handler: Handler | None = script.find_handler(name)
         return handler
+    if type(script).__module__ == "builtins":
+        return None  # A movie must not reach methods such as str.format by name.
     check_handlers(script.__class__)
     handler = getattr(script, method_name(name), None) or getattr(script, name, None)
     return handler if callable(handler) else None
@@ -56,6 +66,8 @@ def callback(handler: Handler, level: str = "callback") -> Recipient:
     function: Any = handler
     while isinstance(function, functools.partial):
         function = function.func
+    if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):
+        raise TypeError(f"{function.__qualname__} would never run: remove its `yield`")
     script = getattr(function, "__self__", None)
     name = getattr(function, "__name__", type(function).__name__)
     owner_name = "function" if script is None else script_name(script)

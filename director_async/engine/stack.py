@@ -24,6 +24,10 @@ class Abort(Signal):
     """Ends a handler and its callers, back to the nearest engine event."""
 
 
+class LeaveFrame(Signal):
+    """Ends what is left of an event, and of its frame's entry, once a `play` has returned."""
+
+
 class Stop(Signal):
     """Ends every handler of a task: its window, or all playback, is over."""
 
@@ -64,7 +68,7 @@ class Call:
     __slots__ = (
         *("head", "event", "recipients", "current", "parent", "depth", "started", "place"),
         *("logged", "last_logged", "marked", "disturbed", "passed", "stopped", "value"),
-        "unawaited",
+        *("unawaited", "was_parked"),
     )
 
     def __init__(
@@ -90,6 +94,7 @@ class Call:
         """The last recipient that has other records inside it."""
         self.disturbed = False
         """Something happened that dispatch must look at between handlers."""
+        self.was_parked = False
         self.passed: Recipient | None = None
         self.stopped: Recipient | None = None
         self.value: Any = None

@@ -71,18 +71,13 @@ class Window:
         return primitive(self._engine, "win.go", navigation.go, self._head, frame_or_label, movie)
 
     def go_loop(self) -> Primitive[None]:
-        return primitive(
-            self._engine, "win.go_loop", navigation.go, self._head, self.marker(0), None
-        )
+        return self.go(self.marker(0))
 
     def go_next(self) -> Primitive[None]:
-        return primitive(
-            self._engine, "win.go_next", navigation.go, self._head, self.marker(1), None
-        )
+        return self.go(self.marker(1))
 
     def go_previous(self) -> Primitive[None]:
-        frame = self.marker(-1)
-        return primitive(self._engine, "win.go_previous", navigation.go, self._head, frame, None)
+        return self.go(self.marker(-1))
 
     def play(self, frame_or_label: int | str = 1, movie: str | None = None) -> Primitive[None]:
         return primitive(

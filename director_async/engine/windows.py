@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Awaitable
+from heapq import heappop, heappush
 from typing import TYPE_CHECKING
 
 from ..model.inputs import Input
@@ -110,6 +111,11 @@ class Windows:
     def remove(self, head: Playhead) -> None:
         self._engine.record(head, "windowEnd", head.name, reason=head.over)
         self.playing.remove(head)
+        # Another window may take its name.
+        for stroke in head.input.undelivered():
+            self._queue(stroke)
+        heir = self.named(head.name)
+        (heir.input.after_labels if heir else self._after_labels).extend(head.input.after_labels)
         self._engine.mixer.window_ended(head)
         if self.active is head:
             self.active = self.stage
@@ -141,12 +147,11 @@ class Windows:
         if (head := self.named(stroke.source.window)) is not None:
             head.input.queue(stroke)
         else:
-            self._unsent.append(stroke)
+            heappush(self._unsent, stroke)
+            self.drop_unsent_inputs()
 
     def drop_unsent_inputs(self) -> None:
-        now = self._engine.clock.now
-        for stroke in self._unsent:
-            if stroke.time < now:
-                reason = f"no window named {stroke.source.window!r} was open"
-                self.stage.drop(describe(stroke.source), reason, stroke.time)
-        self._unsent = [stroke for stroke in self._unsent if stroke.time >= now]
+        while self._unsent and self._unsent[0].time < self._engine.clock.now:
+            stroke = heappop(self._unsent)
+            reason = f"no window named {stroke.source.window!r} was open"
+            self.stage.drop(describe(stroke.source), reason, stroke.time)

@@ -37,13 +37,16 @@ def method_name(event: str) -> str:
 
 
 _METHODS = {event.lower(): method_name(event) for event in EVENTS}
+_ON_METHODS = {f"on{event.lower()}": method_name(event) for event in LIFECYCLE_EVENTS}
 
 
 @functools.lru_cache(maxsize=1024)
 def check_handlers(script: type) -> None:
     """Refuse a class with a handler that would never run."""
     for name in dir(script):
-        right = _METHODS.get(name.replace("_", "").lower())
+        right = _METHODS.get(letters := name.replace("_", "").lower())
+        if letters in _ON_METHODS and not hasattr(script, _ON_METHODS[letters]):
+            right = _ON_METHODS[letters]
         method = getattr(script, name, None)
         # `timeout` is a natural name for a timeout object's callback.
         if right is None or name.startswith("_") or name == "timeout" or not callable(method):

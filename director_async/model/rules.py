@@ -166,7 +166,7 @@ class Rules:
         "pass in a movie script offers the event to the next one",
         "R11",
         "manual",
-        "the manuals run only the first; dirplayer-rs goes on after pass",
+        "the manuals run only the first; dirplayer-rs goes on, and a shipped game relies on that",
     )
     mouse_up_follows_press: bool = _point(
         False,
@@ -251,7 +251,7 @@ class Rules:
         """The set that these values equal, or "custom"."""
         return next((name for name, rules in RULE_SETS.items() if rules == self), "custom")
 
-    def replace(self, **changes: Any) -> "Rules":
+    def replace(self, /, **changes: Any) -> "Rules":
         if unknown := changes.keys() - self.evidence().keys():
             raise ScenarioError(f"unknown rule {min(unknown)!r}: `director-async rules` lists them")
         return dataclasses.replace(self, **changes)
@@ -278,6 +278,7 @@ RULE_SETS = {
         rect_ready_in_begin_sprite=True,
         draw_before_start_movie=True,
         step_frame_in_first_frame=True,
+        pass_reaches_next_movie_script=True,
         timeouts_persist=False,
     ),
     "d5": _D5,

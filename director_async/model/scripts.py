@@ -1,6 +1,7 @@
 """How a scenario names its scripts."""
 
 import functools
+import inspect
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, TypeAlias, TypeVar
@@ -31,6 +32,8 @@ def check_maker(maker: object, where: str) -> None:
             f"{where} holds {maker!r}: give a class, or a callable that makes the script,"
             " so that each run starts from a fresh instance"
         )
+    if inspect.iscoroutinefunction(maker):
+        raise ScenarioError(f"{where} holds the handler {maker.__name__}: put it in a class")
     if isinstance(maker, type):
         check_handlers(maker)
 

@@ -11,8 +11,8 @@ FOREVER = 1 << 62
 
 
 def check_number(value: object, what: str, unit: str = "milliseconds") -> None:
-    if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value < math.inf:
-        raise ScenarioError(f"{what} must be a number of {unit}, 0 or more, not {value!r}")
+    if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value <= 1e12:
+        raise ScenarioError(f"{what} must be a number of {unit} from 0 to 1e12, not {value!r}")
 
 
 def check_count(value: object, what: str) -> None:
@@ -21,8 +21,10 @@ def check_count(value: object, what: str) -> None:
 
 
 def check_tempo(value: object, what: str) -> None:
-    if isinstance(value, bool) or not isinstance(value, int | float) or not 0 < value < math.inf:
-        raise ScenarioError(f"{what} must be more than 0 frames per second, not {value!r}")
+    if isinstance(value, bool) or not isinstance(value, int | float) or not 1e-9 < value < 1e9:
+        raise ScenarioError(
+            f"{what} must be more than 0 frames per second, and under 1e9, not {value!r}"
+        )
 
 
 @dataclass(frozen=True, init=False)

@@ -126,6 +126,8 @@ def test_a_file_saved_on_windows_and_a_named_scenario(target):
         ("1 / 0", "ZeroDivisionError"),
         ("win.go(1)", "write `await win.go(...)`"),
         ("await win.go(1, 'gone')", "no movie named 'gone'"),
+        ("win.timeout('t', -5, print)", "not -5"),
+        ("raise BrokenPipeError", "BrokenPipeError"),
         ("open('/no/such/file')", "FileNotFoundError"),
     ],
 )
@@ -150,6 +152,8 @@ def test_a_failing_handler_is_a_finding(target, line, message):
         (handler("idle", "pass"), ["--rules", "d3"], "unknown rule set 'd3'"),
         (handler("idle", "pass"), ["--rule", "go"], "FIELD=VALUE"),
         (handler("idle", "pass"), ["--seconds", "-1"], "not -1"),
+        (handler("idle", "pass"), ["--seconds", "1e308"], "not 1e+308"),
+        (handler("idle", "pass"), ["--rule", "self=1"], "unknown rule 'self'"),
         (handler("idle", "pass"), ["--click", "1,2"], "X,Y@MS"),
         (handler("idle", "pass"), ["--key", "shift@1"], "unknown key 'shift'"),
     ],

@@ -242,3 +242,16 @@ def test_a_frame_limit_plays_exactly_that_many_frames():
     assert events(result, "enterFrame", "exitFrame") == " ".join(["enterFrame exitFrame"] * 70)
     paused = simulate(Scenario(movie(silent(start_movie=lambda win: win.pause()))), frames=5)
     assert (paused.ended, paused.now) == ("seconds", 60_000)
+
+
+@pytest.mark.parametrize("rules", ["standard", "deferred"])
+@pytest.mark.parametrize("steps", [(go(3), hold), (hold, go(3)), (go(2), go(3))])
+def test_one_handlers_hold_does_not_undo_anothers_jump(rules, steps):
+    sprites = [Span(silent(exit_frame=steps[0]), channel=1, first=1, last=1)]
+    played = movie(silent(exit_frame=steps[1]), script("", "stop_movie"), frames=3, sprites=sprites)
+    assert log(played, rules=rules, seconds=0.04) == "stop3"
+
+
+def test_within_one_handler_a_deferred_hold_wins_if_it_is_last():
+    played = movie(script("", "stop_movie"), silent(exit_frame=[go(3), hold]), frames=3)
+    assert log(played, rules="deferred", seconds=0.04) == "stop1"

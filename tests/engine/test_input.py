@@ -1,6 +1,7 @@
 """The mouse and the keyboard."""
 
 import pytest
+import trio
 
 from director_async import Click, Key, KeyPress, Move, Press, Release, Span
 
@@ -151,3 +152,12 @@ def test_modifiers_are_the_events_own_and_otherwise_live():
         "(('key', 5.0),)",
         "('option', ('key', 5.0), ('click', 150.0))",
     ]
+
+
+def test_the_callers_own_deadline_ends_a_polling_loop():
+    async def loop(win):
+        with trio.move_on_after(0.1):
+            while not win.devices.down:
+                await win.update_stage()
+
+    assert run(movie(silent(enter_frame=loop))).now == 100

@@ -15,11 +15,13 @@ from director_async import (
     Scenario,
     ScenarioError,
     Span,
+    Stage,
     run_virtual,
     simulate,
 )
 
 from .scripting import (
+    Hold,
     busy,
     do,
     go,
@@ -124,8 +126,8 @@ def test_primitives_belong_to_the_handlers_own_task():
         async with trio.open_nursery() as nursery:
             nursery.start_soon(win.go, 1)
 
-    error, _ = failure(ExceptionGroup, movie(silent(exit_frame=in_a_child)))
-    assert "use win.post(handler)" in str(error.exceptions[0])
+    error, _ = failure(PlaybackError, movie(silent(exit_frame=in_a_child)))
+    assert "use win.post(handler)" in str(error)
     failure(PlaybackError, movie(silent(start_movie=lambda win: win.spawn(win.go, 1))))
 
 
@@ -278,3 +280,44 @@ async def test_players_in_one_run_keep_their_own_time(autojump_clock):
 async def test_simulate_inside_trio_names_the_fix():
     with pytest.raises(RuntimeError, match="await Player"):
         simulate(Scenario(movie()))
+
+
+@pytest.mark.parametrize("body", [do(), update_stage], ids=["spin", "redraw"])
+def test_a_loop_that_waits_for_the_network_is_stopped(body, monkeypatch):
+    async def wait(win):
+        op = win.net.get_text("u")
+        while not op.done:
+            await body(win)
+
+    monkeypatch.setattr("director_async.engine.guard.WORK_AT_ONE_INSTANT", 10_000)
+    error, _ = failure(Runaway, movie(silent(start_movie=wait)))
+    assert "poll once a frame" in str(error)
+
+
+def test_an_error_in_a_parked_handlers_nursery_is_not_mixed_with_the_engines_signals():
+    async def parked(win):
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(do(fail), win)
+            await win.play(2)
+
+    failure(
+        KeyError, movie(frames=2, frame_scripts={1: silent(exit_frame=parked), 2: Hold}), seconds=1
+    )
+
+
+def test_the_invariant_sees_a_handler_whose_cost_outlasts_the_run():
+    failure(
+        KeyError, movie(script("", "start_movie")), handler_cost=500, seconds=0.1, invariant=fail
+    )
+
+
+def test_ctrl_c_is_held_back_in_the_engine_but_not_in_scripts():
+    def protection(win, *_):
+        win.put(trio.lowlevel.currently_ki_protected())
+
+    class Screen(Stage):
+        draw = staticmethod(protection)
+
+    main = silent(enter_frame=[protection, update_stage], exit_frame=protection)
+    player = Player(Scenario(movie(main)), stage=Screen())
+    assert run_virtual(player.run).messages == ["True", "False", "True", "False"]

@@ -9,6 +9,8 @@ from .scripting import (
     FRAME,
     MOVIE,
     SPAN,
+    Hold,
+    do,
     first,
     go,
     hold,
@@ -167,3 +169,30 @@ def test_halt_unwinds_every_handler_and_shuts_down():
 def test_halt_during_shutdown_does_not_cut_it_short():
     halts = script("F", end_sprite=lambda win: win.halt())
     assert log(movie(script("", "stop_movie"), frame_scripts={1: halts})) == "F.end1( stop1"
+
+
+@pytest.mark.parametrize("rules", ["standard", "deferred", "mx"])
+def test_a_hold_loop_cannot_hijack_the_return_from_a_sprites_play(rules):
+    sprites = [Span(silent(exit_frame=first(1, play(3))), channel=1, first=1, last=1)]
+    main = silent(enter_frame=lambda win: win.put(win.frame), exit_frame=hold)
+    scripts = {3: silent(exit_frame=play_done)}
+    result = run(
+        movie(main, frames=4, sprites=sprites, frame_scripts=scripts), rules=rules, seconds=0.11
+    )
+    assert result.messages == ["1", "3", "1", "1"]
+    assert reasons(result, "dropped") == ["exitFrame: an earlier handler's play left the frame"]
+
+
+def test_the_entry_that_play_interrupted_does_not_go_on_in_the_played_frame():
+    main = script("", "enter_frame", step_movie={2: play(4)}, exit_frame={1: go(2), 4: play_done})
+    assert log(movie(main, frames=4), rules="d4", seconds=0.08) == (
+        "step1 enter1 exit1( step2( step4 enter4 exit4( )step2 )exit1 step3 enter3"
+    )
+
+
+def test_a_timeouts_play_returns_to_the_frame_that_was_held():
+    main = silent(
+        start_movie=lambda win: win.timeout("t", 10, do(first(1, play(3)))),
+        enter_frame=lambda win: win.put(win.frame),
+    )
+    assert log(movie(main, frames=3, frame_scripts={1: Hold}), seconds=0.05) == "1 3 1"

@@ -171,3 +171,7 @@ def test_an_interpreter_plugs_in_through_the_script_protocol():
     result = run(movie(WithWindow(Interpreted)))
     assert result.messages == ["prepareMovie m", "startMovie m", "stopMovie m"]
     assert result.trace.handlers()[0] == ("stage", "member 7", "prepareMovie")
+
+
+def test_the_methods_of_built_in_values_are_not_handlers():
+    assert ask(lambda win: win.call("format", ["{0.globals}"])) == "None"

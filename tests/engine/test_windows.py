@@ -8,6 +8,7 @@ from director_async import Click, Span
 from .scripting import (
     MOVIE,
     busy,
+    do,
     first,
     log,
     movie,
@@ -160,3 +161,17 @@ def test_quit_in_a_window_ends_everything():
     stage = movie(script("", "stop_movie"), silent(start_movie=opening()), tempo=1)
     result = run(stage, panel(script("W", "stop_movie", exit_frame=lambda win: win.quit())))
     assert (result.messages, result.ended) == (["W.exit1(", "stop1", "W.stop1"], "quit")
+
+
+def test_input_reaches_the_window_that_has_its_name_when_it_is_due():
+    reopen = [lambda win: window(win).forget(), opening()]
+    stage = movie(
+        silent(start_movie=opening(), exit_frame=first(1, do(reopen))), frames=4, tempo=10
+    )
+    clicks = [Click(0, 0, at=300, window="w")]
+    assert log(stage, panel(silent(mouse_down=stamp("down"))), inputs=clicks) == "down@300"
+
+
+def test_a_windows_stop_movie_may_quit():
+    other = panel(silent(stop_movie=lambda win: win.quit()), loop=False)
+    assert run(movie(silent(start_movie=opening()), loop=True), other).ended == "quit"

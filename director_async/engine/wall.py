@@ -1,0 +1,82 @@
+"""The wall clock, in microseconds of movie time, and how far behind it the movie may run."""
+
+import contextlib
+import gc
+from collections.abc import Iterator
+
+import trio
+
+STALL = 100_000
+"""Work that puts the movie this far behind counts as movie time."""
+JITTER = 5_000
+"""Of a frame's lateness, the next frame makes up this much. The rest is a debt."""
+REPAYMENT = 0.1
+"""The share of each wait that pays the debt, so that frames never come in a burst."""
+MOST_OVERSLEPT = 30_000
+"""Beyond this, the machine was busy elsewhere or asleep, and the movie has simply stood still."""
+
+
+class Wall:
+    def __init__(self) -> None:
+        self._clock = trio.lowlevel.current_clock()
+        self._origin = self._clock.current_time()
+        self._debt = 0
+        self._excused = 0
+        """How much of the movie's lag is not from its own work."""
+        self._collecting_since = 0
+
+    def read(self, trio_time: float | None = None) -> int:
+        moment = self._clock.current_time() if trio_time is None else trio_time
+        return round((moment - self._origin) * 1e6)
+
+    def paced(self, trio_time: float | None = None) -> int:
+        """Where the movie should have got to."""
+        return self.read(trio_time) - self._debt
+
+    def catch_up(self, now: int) -> int:
+        """The wall clock's time if the movie has stalled, and otherwise `now`."""
+        wall = self.read()
+        # An excuse lapses as the movie makes the time up.
+        self._excused = max(0, min(self._excused, wall - now))
+        if wall - now - self._excused <= STALL:
+            return now
+        self._debt = self._excused = 0
+        return wall
+
+    async def sleep(self, now: int, time: int, *, is_beat: bool) -> None:
+        """Only a beat, such as a frame's end, runs up debt: a frame's work may make idles late."""
+        debt = max(0, self._debt - round((time - now) * REPAYMENT))
+        most_late = max(self.read() - time, self._debt, MOST_OVERSLEPT)
+        try:
+            await trio.sleep_until(self._origin + (time + debt) / 1e6)
+        finally:
+            self._write_off(time + (min(most_late, STALL) if is_beat else most_late))
+        self._debt = max(debt, self.read() - time - JITTER) if is_beat else debt
+
+    @contextlib.contextmanager
+    def lent(self, until: int) -> Iterator[None]:
+        """Someone else has the thread. If they keep it past `until`, the movie stands still."""
+        began = self.read()
+        try:
+            yield
+        finally:
+            self._write_off(max(began, until + self._debt))
+            self._excused += self.read() - began
+
+    @contextlib.contextmanager
+    def excusing_collections(self) -> Iterator[None]:
+        """A full garbage collection can take as long as a stall, and is no handler's doing."""
+        gc.callbacks.append(self._on_collection)
+        try:
+            yield
+        finally:
+            gc.callbacks.remove(self._on_collection)
+
+    def _on_collection(self, phase: str, _: object) -> None:
+        if phase == "start":
+            self._collecting_since = self.read()
+        else:
+            self._excused += self.read() - self._collecting_since
+
+    def _write_off(self, latest: int) -> None:
+        self._origin += max(0, self.read() - latest) / 1e6
