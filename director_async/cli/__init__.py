@@ -5,6 +5,9 @@ import sys
 
 import typer
 
+from .check import check
+from .compare import compare
+from .diff import diff
 from .fuzz import fuzz
 from .inspect import inspect
 from .orders import orders
@@ -12,6 +15,7 @@ from .outcome import command
 from .replay import replay
 from .rules import rules
 from .run import run
+from .view import view
 
 app = typer.Typer(
     help="Director's main loop: play a scenario or a movie, fuzz its timing, and study its trace.",
@@ -20,7 +24,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for function in (run, fuzz, replay, orders, inspect, rules):
+for function in (run, fuzz, replay, orders, inspect, check, diff, compare, view, rules):
     app.command()(command(function))
 
 

@@ -39,10 +39,10 @@ def _listing() -> str:
 def _values(name: str) -> dict[str, str]:
     from director_async import RULE_SETS
 
-    return {rule_set: _word(getattr(rules, name)) for rule_set, rules in RULE_SETS.items()}
+    return {rule_set: word(getattr(rules, name)) for rule_set, rules in RULE_SETS.items()}
 
 
-def _word(value: object) -> str:
+def word(value: object) -> str:
     if isinstance(value, frozenset):
         return ", ".join(sorted(value)) or "none"
     return ("yes" if value else "no") if isinstance(value, bool) else str(value)

@@ -1,5 +1,6 @@
 """The options that change any scenario, whether it comes from Python or from a movie file."""
 
+import functools
 import re
 from typing import TYPE_CHECKING, Any
 
@@ -18,8 +19,7 @@ MOST_RANDOM_CLICKS = 10_000
 
 def apply_options(scenario: Scenario, target: "Target") -> Scenario:
     rules = scenario.rules if target.rules is None else Rules.named(target.rules)
-    for change in target.rule or ():
-        rules = _changed(rules, change)
+    rules = changed_rules(rules, target.rule)
     seconds = scenario.seconds if target.seconds is None else target.seconds
     scenario = scenario.replace(rules=rules, seconds=seconds)
     if (target.random_clicks or 0) > MOST_RANDOM_CLICKS:
@@ -53,6 +53,10 @@ def _key(text: str) -> Key:
         raise InputError(f"--key takes KEY@MS, such as a@500 or left@500+200, not {text!r}")
     char, at, hold = match.groups("0")
     return Key(char, at=parse_time(at, "--key"), hold=parse_time(hold, "--key"))
+
+
+def changed_rules(rules: Rules, changes: list[str] | None) -> Rules:
+    return functools.reduce(_changed, changes or (), rules)
 
 
 def _changed(rules: Rules, change: str) -> Rules:

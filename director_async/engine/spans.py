@@ -26,9 +26,12 @@ async def begin(head: Playhead) -> None:
 async def end(head: Playhead, target: int | None) -> None:
     """End the spans that are not in frame `target`, or all of them."""
     leaving = head.movie.spans_left(target)
-    for span in _in_order(head, leaving) if leaving else ():
+    if not leaving:
+        return
+    # Playback may have ended amid a span's endSprite, which is then finished first.
+    for span in sorted(_in_order(head, leaving), key=lambda span: span.unended is None):
         if span.unended is None:
-            # Where playback ended amid beginSprite, only the scripts that began are ended.
+            # If it ended amid beginSprite, only the scripts that began are ended.
             waiting = [recipient.script for recipient in span.unbegun]
             heard = span.sprite.recipients("endSprite") if span.begun else ()
             span.unended = [to for to in heard if not any(to.script is it for it in waiting)]

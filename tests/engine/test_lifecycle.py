@@ -246,3 +246,16 @@ def test_step_movie_needs_outdated_lingo_and_a_movie_script():
     steps = script("", "step_movie")
     assert log(movie(steps, outdated_lingo=False), rules="d4") == ""
     assert log(movie(frame_scripts={1: steps}), rules="d4") == ""
+
+
+@pytest.mark.parametrize(
+    ("seconds", "order"),
+    [
+        (0.015, "F.begin1 a.begin1 F.end1 a.end1"),
+        (0.105, "F.begin1 a.begin1 b.begin1 a.end1 b.end1 F.end1"),
+    ],
+)
+def test_playback_that_ends_amid_span_events_still_pairs_them(seconds, order):
+    sprites = [Span(script("a", SPAN), script("b", SPAN), channel=1, first=1, last=1)]
+    played = movie(frames=2, tempo=10, sprites=sprites, frame_scripts={(1, 2): script("F", SPAN)})
+    assert log(played, handler_cost=10, seconds=seconds) == order
