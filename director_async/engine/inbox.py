@@ -26,7 +26,6 @@ class Inbox:
     def open(self, notify: Callable[[], None]) -> None:
         """`notify` is called in this trio run whenever there may be letters."""
         self._reader = notify, trio.lowlevel.current_trio_token(), trio.lowlevel.current_clock()
-        notify()
 
     def close(self) -> None:
         self.is_closed, self._reader = True, None

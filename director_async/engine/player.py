@@ -107,6 +107,11 @@ class Player:
         self._frames_seen = 0
 
     @property
+    def playing(self) -> bool:
+        """Playback has begun, and nothing has told it to end."""
+        return self._has_begun and self._engine.ended is None
+
+    @property
     def window(self) -> Window:
         """The stage's window. Outside a handler, use it only in the player's own thread."""
         if not self._has_begun:
@@ -141,7 +146,13 @@ class Player:
             if not isinstance(handler, str):
                 raise TypeError("a recording cannot keep a function: post a handler's name")
             note = Post(handler, [to_literal(value) for value in args])
-        self._inbox.put(lambda: self.window.post(handler, *args), note)
+        self._inbox.put(lambda: self._post(handler, args), note)
+
+    def _post(self, handler: Handler | str, args: tuple[Any, ...]) -> None:
+        # Or it would pass for a callback of whichever script happens to be running.
+        running, self._engine.call = self._engine.call, None
+        self.window.post(handler, *args)
+        self._engine.call = running
 
     def stop(self) -> None:
         """End playback, with the usual shutdown events."""
@@ -152,14 +163,13 @@ class Player:
             raise RuntimeError("a Player plays once: make another from the same scenario")
         engine = self._engine = self._make_engine()
         clock, self._has_begun = engine.clock, True
-        notify = clock.notify if isinstance(clock, RealClock) else self._let_in
         try:
             with clock.running(lambda: engine.call is not None):
-                await engine.drivers.run(lambda: self._inbox.open(notify))
-        finally:
-            self._inbox.close()
+                await engine.drivers.run(self._open_inbox)
             if isinstance(clock, JournalClock):
                 clock.finish()
+        finally:
+            self._inbox.close()
             if "state" in vars(self):
                 self.state.ended.value = engine.ended
         if engine.failure is not None:
@@ -196,6 +206,14 @@ class Player:
         if self.recording is not None:
             return RecordingClock(self._inbox, self.recording)
         return RealClock(self._inbox) if self.realtime else virtual_clock()
+
+    def _open_inbox(self) -> None:
+        if isinstance(clock := self._engine.clock, RealClock):
+            self._inbox.open(clock.notify)
+            clock.let_in()
+        else:
+            self._inbox.open(self._let_in)
+            self._let_in()
 
     def _let_in(self) -> None:
         for letter in self._inbox.take():

@@ -17,20 +17,13 @@ from ..model.times import frame_period
 from .clock import Clock
 from .guard import POLLS_PER_MILLISECOND, WORK_PER_CHECKPOINT
 from .inbox import Inbox, Letter
+from .wall import Wall
 
 if TYPE_CHECKING:
     from .core import Engine
 
-STALL = 100_000
-"""Work that puts the movie this many microseconds behind the wall clock counts as movie time."""
 SPIN = 10_000
-"""A handler that still polls this long after it began to is waiting for something."""
-JITTER = 5_000
-"""Of a frame's lateness, the next frame makes up this much. The rest is a debt."""
-REPAYMENT = 0.1
-"""The share of each wait that pays the debt, so that frames never come in a burst."""
-MOST_OVERSLEPT = 30_000
-"""Beyond this, the machine was busy elsewhere or asleep, and the movie has simply stood still."""
+"""A handler that still polls after this many microseconds is waiting for something."""
 
 
 class RealClock(Clock):
@@ -42,10 +35,7 @@ class RealClock(Clock):
         self.inbox = inbox
         self.position = (0, 0)
         """Handlers ended, and looks at the clock since. It names a point in a recording."""
-        self._trio = trio.lowlevel.current_clock()
-        self._origin = self._trio.current_time()
-        self._debt = 0
-        self._held_until = 0
+        self._wall = Wall()
         self._first_poll = 0
         self._wait = trio.CancelScope()
         self._parked_until: int | None = None
@@ -60,28 +50,24 @@ class RealClock(Clock):
         watcher = _OwnAwaits(self)
         trio.lowlevel.add_instrument(watcher)
         try:
-            yield
+            with self._wall.excusing_collections():
+                yield
         finally:
             trio.lowlevel.remove_instrument(watcher)
-
-    def _wall(self, trio_time: float | None = None) -> int:
-        moment = self._trio.current_time() if trio_time is None else trio_time
-        return round((moment - self._origin) * 1e6)
 
     # Time in a handler
 
     def current(self) -> int:
         if self._stamp is not None:
             return self._stamp
-        in_task = trio.lowlevel.in_trio_task()
-        if not in_task or trio.lowlevel.current_task() is not self.engine.driver.task:
+        if not self.engine.driver.is_current():
             return self.time_outside()
         if self.engine.call is not None:
-            self._count_stall()
+            self.look(self._wall.catch_up(self.now))
         return self.now
 
     def sync(self) -> None:
-        self._count_stall()
+        self.look(self._wall.catch_up(self.now))
         self.let_in()
 
     def handler_ended(self) -> None:
@@ -89,22 +75,16 @@ class RealClock(Clock):
         self.position = (self.position[0] + 1, 0)
 
     def polled(self, polls: int) -> None:
-        wall = self._wall()
+        wall = self._wall.read()
         if polls == 1:
             self._first_poll = wall
         is_spin = polls >= POLLS_PER_MILLISECOND or wall - self._first_poll >= SPIN
         # In whole milliseconds, which keeps a recording of a spin short.
-        passed = (wall - self._debt - self.now) // 1000 * 1000 if is_spin else 0
+        passed = (self._wall.paced() - self.now) // 1000 * 1000 if is_spin else 0
         if passed > 0:
             self.engine.stage.poll()
         self.look(self.now + passed)
         self.let_in()
-
-    def _count_stall(self) -> None:
-        wall = self._wall()
-        if is_stall := wall - max(self.now, self._held_until) > STALL:
-            self._debt = 0
-        self.look(wall if is_stall else self.now)
 
     def look(self, measured: int) -> None:
         """The one way in which a measurement reaches `now`."""
@@ -119,7 +99,7 @@ class RealClock(Clock):
 
     def await_begins(self) -> None:
         if self._parked_until is None and self.engine.call is not None:
-            self._awaiting_since = self._wall()
+            self._awaiting_since = self._wall.read()
             self.look(self.now)
             self.let_in()
 
@@ -130,7 +110,7 @@ class RealClock(Clock):
 
     async def reach_end(self) -> None:
         while True:
-            left = (self.end - self._wall()) / 1e6
+            left = (self.end - self._wall.read()) / 1e6
             await trio.sleep(min(max(left, 0.002), 1))  # Stopping moves the end.
             if self._awaiting_since is not None and self._reach() >= self.end:
                 self.time_is_up()
@@ -161,21 +141,17 @@ class RealClock(Clock):
         try:
             await self.sleep_until(time, is_beat=True)
         except trio.Cancelled:
-            self.look(min(time, self._wall() - self._debt))
+            self.look(min(time, self._wall.paced()))
             raise
         self.now = time
 
     async def sleep_until(self, time: int, *, is_beat: bool) -> None:
-        debt = max(0, self._debt - round((time - self.now) * REPAYMENT))
-        most_late = max(self._wall() - time, self._debt, MOST_OVERSLEPT)
         self._parked_until = time
         try:
             self.let_in()
-            await trio.sleep_until(self._origin + (time + debt) / 1e6)
+            await self._wall.sleep(self.now, time, is_beat=is_beat)
         finally:
             self._parked_until = None
-            self._write_off(time + (min(most_late, STALL) if is_beat else most_late))
-        self._debt = max(debt, self._wall() - time - JITTER) if is_beat else debt
 
     async def checkpoint(self) -> None:
         with self.holding():
@@ -184,22 +160,16 @@ class RealClock(Clock):
     @contextlib.contextmanager
     def holding(self) -> Iterator[None]:
         """Suspend the loop for a host, or for other tasks. No movie time passes."""
-        pacing, began = self.engine.windows.stage.pacing, self._wall()
-        # A host may use the rest of the frame's period without making the next frame late.
-        free_until = min(pacing.deadline, self.now + frame_period(pacing.tempo)) + self._debt
+        pacing = self.engine.windows.stage.pacing
         self.look(self.now)
         self._parked_until = self.now
         try:
             self.let_in()
-            yield
+            with self._wall.lent(min(pacing.deadline, self.now + frame_period(pacing.tempo))):
+                yield
         finally:
             self._parked_until = None
-            self._write_off(max(began, free_until))
-            self._held_until = max(self.now, self._held_until) + self._wall() - began
             self.look(self.now)
-
-    def _write_off(self, latest: int) -> None:
-        self._origin += max(0, self._wall() - latest) / 1e6
 
     # Arrivals from outside
 
@@ -210,7 +180,7 @@ class RealClock(Clock):
 
     def let_in(self) -> None:
         for letter in self.inbox.take():
-            posted = 0 if letter.posted is None else self._wall(letter.posted)
+            posted = 0 if letter.posted is None else self._wall.paced(letter.posted)
             # In a wait it is due strictly later, so a replay knows on which side of `now` it fell.
             earliest = self.now + (1 if self.waiting else 0) if self._parked_until else 0
             self.admit(letter, self._stamp_for(posted, earliest))
@@ -225,16 +195,16 @@ class RealClock(Clock):
             self._stamp = None
 
     def time_outside(self) -> int:
-        return self._stamp_for(self._wall(), self.now)
+        return self._stamp_for(self._wall.paced(), self.now)
 
     def _stamp_for(self, wall: int, earliest: int) -> int:
-        self._last_stamp = max(self._last_stamp, earliest, min(wall - self._debt, self._reach()))
+        self._last_stamp = max(self._last_stamp, earliest, min(wall, self._reach()))
         return self._last_stamp
 
     def _reach(self) -> int:
         """The latest time that `now` is sure to get to."""
         if self._awaiting_since is not None:
-            return self.now + self._wall() - self._awaiting_since
+            return self.now + self._wall.read() - self._awaiting_since
         return self._parked_until or self.now
 
 

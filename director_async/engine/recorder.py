@@ -60,7 +60,8 @@ class JournalClock(RealClock, ABC):
     def handler_ran(self, name: str) -> None: ...
 
     @abstractmethod
-    def finish(self) -> None: ...
+    def finish(self) -> None:
+        """The run is over, and was not cancelled."""
 
 
 class RecordingClock(JournalClock):
@@ -68,6 +69,15 @@ class RecordingClock(JournalClock):
         super().__init__(inbox, recording)
         self._numbers: dict[str, int] = {}
         self._last_opening = (self.position, 0)
+
+    @contextlib.contextmanager
+    def running(self, in_handler: Callable[[], bool]) -> Iterator[None]:
+        try:
+            with super().running(in_handler):
+                yield
+        except BaseException:
+            self._cut_short()
+            raise
 
     def tap_network(self, given: Network | None) -> Network | None:
         self.recording.has_network = given is not None
@@ -106,13 +116,16 @@ class RecordingClock(JournalClock):
         self.recording.order.append(self._numbers[name])
 
     def finish(self) -> None:
-        engine, recording = self.engine, self.recording
-        recording.length = self.now
-        if engine.ended in (None, "cancelled") or isinstance(engine.failure, KeyboardInterrupt):
-            position, now = self._last_opening
-            recording.arrivals.append(Arrival(position, now, now, End()))
+        if isinstance(self.engine.failure, KeyboardInterrupt):
+            self._cut_short()
         else:
-            recording.ended = str(engine.ended)
+            self.recording.length, self.recording.ended = self.now, str(self.engine.ended)
+
+    def _cut_short(self) -> None:
+        """A replay will stop at the last point where it can."""
+        position, now = self._last_opening
+        self.recording.arrivals.append(Arrival(position, now, now, End()))
+        self.recording.length = self.now
 
 
 class _TappedNetwork(Network):

@@ -16,7 +16,7 @@ from .net import Transfer
 from .recorder import JournalClock
 from .recording import Recording, Request
 
-LONGEST_SPIN = 500_000
+LONGEST_SPIN = 50_000
 """Polls at one instant. A real-time run would have seen time pass long before."""
 
 
@@ -98,7 +98,7 @@ class ReplayClock(JournalClock):
 
     def finish(self) -> None:
         engine = self.engine
-        if self._is_cut_short or engine.ended in (None, "error", "cancelled"):
+        if self._is_cut_short or engine.failure is not None:
             return
         if self._handlers_seen < len(self.recording.order):
             self.diverge(f"it ended ({engine.ended}), where the recording has {self._expected()}")

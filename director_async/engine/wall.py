@@ -36,8 +36,7 @@ class Wall:
     def catch_up(self, now: int) -> int:
         """The wall clock's time if the movie has stalled, and otherwise `now`."""
         wall = self.read()
-        # An excuse lapses as the movie makes the time up.
-        self._excused = max(0, min(self._excused, wall - now))
+        self._lapse(wall - now)
         if wall - now - self._excused <= STALL:
             return now
         self._debt = self._excused = 0
@@ -52,6 +51,7 @@ class Wall:
         finally:
             self._write_off(time + (min(most_late, STALL) if is_beat else most_late))
         self._debt = max(debt, self.read() - time - JITTER) if is_beat else debt
+        self._lapse(self.read() - time)
 
     @contextlib.contextmanager
     def lent(self, until: int) -> Iterator[None]:
@@ -77,6 +77,10 @@ class Wall:
             self._collecting_since = self.read()
         else:
             self._excused += self.read() - self._collecting_since
+
+    def _lapse(self, lag: int) -> None:
+        """An excuse lapses as the movie makes the time up."""
+        self._excused = max(0, min(self._excused, lag))
 
     def _write_off(self, latest: int) -> None:
         self._origin += max(0, self.read() - latest) / 1e6

@@ -89,10 +89,13 @@ class Stepper:
             self._next_step.set()
         self._next_step, self._is_late = None, False
         alarm = trio.CancelScope()
-        if within is not None and self._outcome is None:
+        if within is not None and self.player.playing:
             self.player.window.spawn(self._sound_alarm, alarm, within)
-        self._run_until(lambda: self._next_step is not None or self._is_late)
+        self._run_until(self._step_is_over)
         alarm.cancel()
+
+    def _step_is_over(self) -> bool:
+        return self.player.playing and (self._next_step is not None or self._is_late)
 
     async def _sound_alarm(self, alarm: trio.CancelScope, within: float) -> None:
         with alarm:
