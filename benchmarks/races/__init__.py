@@ -21,6 +21,7 @@ HARD_CONDITIONS = {
     "within 0.1 ms of a chained timer": conditions.narrow_window,
     "three replies in an exact tie": conditions.exact_tie,
     "a 30 ms band, 40 s into a range": conditions.far_band,
+    "a 1 ms band in a clock reading": conditions.clock_band,
     "three faults running": conditions.repeated_faults,
     "five replies in one frame, reversed": conditions.reversed_burst,
     "four narrow steps in a chain": conditions.chain,

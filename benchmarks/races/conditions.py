@@ -81,6 +81,23 @@ def far_band(repaired):
     return Scenario(movie(Main, tempo=1), net=net, seconds=61)
 
 
+def clock_band(repaired):
+    class Main:
+        def start_movie(self, win):
+            win.net.get_text("token", on_done=self.loaded)
+            self.loaded_at = None
+
+        def loaded(self, win, op):
+            self.loaded_at = win.now
+
+        def mouse_up(self, win):
+            if self.loaded_at is not None:
+                assert repaired or not 731 < win.now - self.loaded_at < 732
+
+    click = Click(5, 5, at=Between(0, 1200))
+    return Scenario(movie(Main, tempo=5), net=replies("token"), inputs=[click], seconds=1.3)
+
+
 def repeated_faults(repaired):
     class Main:
         def start_movie(self, win):

@@ -16,6 +16,7 @@ from .detectors import Detectors
 from .determinism import confirm, reproduce
 from .exhaustive import Exhaustive
 from .guided import Guided
+from .limits import as_limits, numbers_in
 from .replaying import replay_schedule
 from .runs import Run, to_departure
 from .search import search
@@ -81,7 +82,10 @@ class Campaign:
         start = start.replace(frames=settings.frames or start.frames, detectors=detectors.names)
         self.subject, self.first, _ = replay_schedule(scenario, start)
         self._blank = start.under(self.subject.scenario.rules)
+        numbers = numbers_in(scenario, self.first.trace)
         confirm(self.subject, self.first, 1)
+        # What a run changes is a counter and no limit, and would make one seed's plans vary.
+        self._limits = as_limits(numbers & numbers_in(scenario, self.first.trace))
         self.runs = 0
         self.stopped = "failure"
         self.coverage: str | None = None
@@ -97,7 +101,7 @@ class Campaign:
         if settings.strategy == "exhaustive":
             return Exhaustive(microseconds(settings.step))
         if settings.strategy == "mixed":
-            return Guided(start, settings.seed)
+            return Guided(start, settings.seed, self._limits)
         return Blind(start, Rest[settings.strategy.upper()])
 
     @contextlib.contextmanager
@@ -110,6 +114,7 @@ class Campaign:
             self.subject,
             settings.seed,
             Timeline(self.first.trace).landmarks(),
+            self._limits,
             len(self.first.asked),
             wants_patterns=settings.strategy == "mixed",
             wants_choices=wants_arrivals or settings.strategy == "exhaustive",

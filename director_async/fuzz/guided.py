@@ -29,7 +29,7 @@ class Parent:
     landmarks: Landmarks
     uses: int = 0
 
-    def changed(self, random: Random) -> Answers:
+    def changed(self, random: Random, limits: list[int]) -> Answers:
         self.uses += 1
         answers = {choice[:3]: answer for choice, answer in self.asked}
         by_kind: dict[str, list[Choice]] = {}
@@ -38,7 +38,7 @@ class Parent:
         # By kind first, or a thousand handler costs would crowd out three latencies.
         kinds = list(by_kind.values())
         weights = [min(len(choices), 6) for choices in kinds]
-        sampler = Sampler(random, self.landmarks, len(self.asked))
+        sampler = Sampler(random, self.landmarks, limits, len(self.asked))
         for choices in random.choices(kinds, weights, k=random.choice((1, 1, 1, 1, 2, 3))):
             if len(choices) > 1 and random.random() < 0.15:
                 _shuffle(answers, random.sample(choices, random.randint(2, len(choices))), random)
@@ -57,7 +57,8 @@ def _shuffle(answers: Answers, choices: list[Choice], random: Random) -> None:
 
 
 class Guided:
-    def __init__(self, start: Answers, seed: int) -> None:
+    def __init__(self, start: Answers, seed: int, limits: list[int]) -> None:
+        self._limits = limits
         self._start = start
         self._random = Random(f"{seed} plans")
         self._learned = 0
@@ -82,7 +83,7 @@ class Guided:
         # The newest always competes: it has probably got furthest.
         rivals = (pool[random.randrange(known)], pool[random.randrange(known)], pool[known - 1])
         parent = min(rivals, key=lambda parent: parent.uses / (parent.number + 50))
-        return Plan(number, parent.changed(random), Rest.MIXED)
+        return Plan(number, parent.changed(random, self._limits), Rest.MIXED)
 
     def learn(self, outcome: Outcome) -> None:
         self._learned += 1

@@ -1,12 +1,14 @@
 """What a campaign found, as data and as text."""
 
 import textwrap
+import traceback
 from dataclasses import dataclass, field
+from types import TracebackType
 
 from director_async import NotSupported, Trace
 from director_async.model.schedule import Schedule
 from director_async.model.text import printable
-from director_async.model.tracebacks import format_failure
+from director_async.model.tracebacks import format_failure, user_frames
 from director_async.traces.text import format_trace
 
 from .detectors import Detected
@@ -82,7 +84,7 @@ class Report:
             note = f"\n{self.summary()}\n\n{self.failure.explanation()}"
             if note not in getattr(self.failure.error, "__notes__", ()):
                 self.failure.error.add_note(note)
-            raise self.failure.error
+            raise self.failure.error.with_traceback(_users_part(self.failure.error.__traceback__))
         if self.stopped == "interrupted":
             raise KeyboardInterrupt
         if sum(self.unsupported.values()) == self.runs:
@@ -100,6 +102,18 @@ class Report:
 
     def __str__(self) -> str:
         return self.summary() + ("" if self.failure is None else f"\n\n{self.failure}")
+
+
+def _users_part(entry: TracebackType | None) -> TracebackType | None:
+    """A test's report should show the handler, and not the engine that called it."""
+    entries = []
+    while entry is not None:
+        if user_frames(traceback.extract_tb(entry, limit=1)):
+            entries.append(entry)
+        entry = entry.tb_next
+    for it in reversed(entries):
+        entry = TracebackType(entry, it.tb_frame, it.tb_lasti, it.tb_lineno)
+    return entry
 
 
 def ending(stopped: str, coverage: str | None) -> str:

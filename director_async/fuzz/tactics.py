@@ -10,8 +10,8 @@ from director_async import Choice
 from .timeline import Landmarks
 
 MILLISECOND = 1000
-_ROUND_GAPS = (5, 10, 20, 25, 30, 40, 50, 60, 75, 80, 100, 120, 150, 200, 250, 300, 400, 500, 1000)
-"""Scripts that compare clock readings leave no landmark, but their limits are round numbers."""
+_CROWDS = ((0, 0), (0, 0), (MILLISECOND, 0), (10 * MILLISECOND, 0), (0, -MILLISECOND // 10))
+"""A spread and a step: all tied, close in any order, or close with the last one first."""
 
 
 class Sampler:
@@ -22,13 +22,16 @@ class Sampler:
     times running" are as likely as independent draws would make them rare.
     """
 
-    def __init__(self, random: Random, landmarks: Landmarks, choices: int) -> None:
+    def __init__(
+        self, random: Random, landmarks: Landmarks, limits: list[int], choices: int
+    ) -> None:
         """`choices` is about how many the run will have."""
         self._random = random
         self._landmarks = landmarks
+        self._limits = limits
         self._chosen_times: list[int] = []
         self._ranks: dict[str, float] = {}
-        self._crowd: tuple[int, int] | None = None
+        self._crowd: tuple[int, int, int] | None = None
         self._grain = random.choice((0, 1, 2, 3, 3, 3))
         self._tactics: dict[Hashable, Tactic] = {}
         # Most races need few departures, and many at once may never get as far as the race.
@@ -73,9 +76,9 @@ class Sampler:
         if choice.origin is None:
             return self.uniform(choice)
         if self._crowd is None:
-            spread = self._random.choice((0, 0, MILLISECOND, 10 * MILLISECOND))
-            self._crowd = choice.origin + self.uniform(choice), spread
-        time, spread = self._crowd
+            self._crowd = choice.origin + self.uniform(choice), *self._random.choice(_CROWDS)
+        time, spread, step = self._crowd
+        self._crowd = time + step, spread, step
         answer = time - choice.origin + self._random.randint(0, spread)
         return answer if _allows(choice, answer) else self.near(choice)
 
@@ -94,33 +97,44 @@ class Sampler:
 
     def near(self, choice: Choice) -> int:
         """At, just before or just after another event or the edge of a frame."""
-        random = self._random
-        if choice.origin is None:
-            return self.uniform(choice)
-        for _ in range(4):
-            offset = self._offset()
-            start = choice.origin - offset
-            if self._chosen_times and random.random() < 0.5:
-                time: int | None = random.choice(self._chosen_times[-16:])
-            else:
-                time = self._landmarks.draw(random, start + choice.low, start + choice.high)
-            if time is not None and _allows(choice, time - start):
-                return time - start
+        if choice.origin is not None:
+            for _ in range(4):
+                if (answer := self._beside(choice, choice.origin - self._offset())) is not None:
+                    return answer
         return self.uniform(choice)
+
+    def at_limit(self, choice: Choice) -> int:
+        """One of the scripts' own numbers away from its start, or from another event."""
+        random = self._random
+        if choice.origin is not None:
+            for _ in range(6):
+                distance = random.choice(self._limits) + random.choice((0, 1, -1))
+                answer: int | None = distance
+                if random.random() < 0.6:
+                    answer = self._beside(choice, choice.origin + random.choice((-1, 1)) * distance)
+                if answer is not None and _allows(choice, answer):
+                    return answer
+        return self.uniform(choice)
+
+    def _beside(self, choice: Choice, start: int) -> int | None:
+        """An answer that reaches some event when counted from `start`."""
+        random = self._random
+        if self._chosen_times and random.random() < 0.5:
+            time: int | None = random.choice(self._chosen_times[-16:])
+        else:
+            time = self._landmarks.draw(random, start + choice.low, start + choice.high)
+        return time - start if time is not None and _allows(choice, time - start) else None
 
     def _offset(self) -> int:
         random = self._random
         draw, sign = random.random(), random.choice((-1, 1))
-        if draw < 0.2:
+        if draw < 0.22:
             return 0
-        if draw < 0.58:
+        if draw < 0.64:
             return sign  # Inside any window that opens or closes there, however narrow.
-        if draw < 0.7:
-            return sign * random.randint(1, MILLISECOND)
-        if draw < 0.9:
-            return self._step(50 * MILLISECOND)
-        gap = random.choice(_ROUND_GAPS) * MILLISECOND
-        return sign * gap + random.choice((0, 1, -1, random.randint(-MILLISECOND, MILLISECOND)))
+        return (
+            sign * random.randint(1, MILLISECOND) if draw < 0.78 else self._step(50 * MILLISECOND)
+        )
 
     def _step(self, widest: int) -> int:
         """A distance either way, with each order of magnitude equally likely."""
@@ -144,6 +158,7 @@ _MOVES: tuple[Tactic, ...] = (
     *[Sampler.uniform] * 2,
     Sampler.edge,
     Sampler.any_scale,
+    *[Sampler.at_limit] * 2,
 )
 _FOR_ONE: tuple[Tactic, ...] = (*_MOVES, Sampler.uniform, Sampler.edge, Sampler.crowded)
 _FOR_MANY: tuple[Tactic, ...] = (
@@ -151,5 +166,6 @@ _FOR_MANY: tuple[Tactic, ...] = (
     *[Sampler.crowded, Sampler.highest] * 2,
     Sampler.edge,
     Sampler.any_scale,
+    Sampler.at_limit,
     Sampler.usual,
 )

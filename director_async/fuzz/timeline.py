@@ -47,8 +47,8 @@ class Timeline:
     """A run without its routine: what happened when, and where the frames' edges were."""
 
     def __init__(self, trace: Trace) -> None:
-        self._moments: list[tuple[int, Hashable, int, bool]] = []
-        self._other_times: list[tuple[int, Hashable]] = []
+        self._moments: list[tuple[int, str, int, bool]] = []
+        self._other_times: list[tuple[int, str]] = []
         frames = 0
         places: dict[str, Hashable] = {}
         for row in trace.rows:
@@ -59,12 +59,13 @@ class Timeline:
                 frames += 1
                 if places.get(place[0]) != place:
                     places[place[0]] = place
-                    self._moments.append((time, place, frames, False))
+                    self._moments.append((time, str(place), frames, False))
             elif event == "exitFrame" or event == "return":
                 self._other_times.append((time, event))
             elif event != "go" or row[7] != place[2]:
                 detail = _gist(row[8]) if event in _DETAILED else None
-                what = (place[0], event, row[4], row[5], detail)
+                # Text, since it is hashed many times over, and a tuple forgets its hash.
+                what = f"{place[0]} {event} {row[4]} {row[5]} {detail}"
                 self._moments.append((time, what, frames, event in ARRIVALS))
                 if row[6] is not None and row[6] != time:
                     self._other_times.append((row[6], what))
@@ -72,13 +73,12 @@ class Timeline:
     def patterns(self, state: Mapping[str, object]) -> Patterns:
         """`state` is the globals at the end."""
         found: Patterns = {((_gist(name), _gist(it)),): None for name, it in state.items()}
-        counts: dict[Hashable, int] = {}
-        earlier: Hashable = None
-        last: Hashable = None
+        counts: dict[str, int] = {}
+        earlier = last = ""
         last_time = last_frame = in_instant = in_frame = 0
         for time, what, frame, is_arrival in self._moments:
             count = counts[what] = counts.get(what, 0) + 1
-            this = (what, min(count, _COUNTED))
+            this = what if count == 1 else f"{what} {min(count, _COUNTED)}"
             found.setdefault((this,), time)
             if is_arrival:
                 gap = time - last_time
@@ -94,7 +94,7 @@ class Timeline:
         return found
 
     def landmarks(self) -> Landmarks:
-        groups: dict[Hashable, set[int]] = {"start": {0}}
+        groups: dict[str, set[int]] = {"start": {0}}
         for time, what in [moment[:2] for moment in self._moments] + self._other_times:
             groups.setdefault(what, set()).add(time)
         # Things that always happen together are one landmark.

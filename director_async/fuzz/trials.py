@@ -57,8 +57,9 @@ class Job:
     subject: Subject
     seed: int
     landmarks: Landmarks
+    limits: list[int]
     choices: int
-    """The landmarks and number of choices of the first run."""
+    """The landmarks, limits and number of choices of the first run."""
     wants_patterns: bool = False
     wants_choices: bool = False
     wants_arrivals: bool = False
@@ -113,7 +114,8 @@ class Job:
     def _rest(self, plan: Plan) -> Pick | None:
         if plan.rest is Rest.USUAL:
             return None
-        sampler = Sampler(Random(f"{self.seed} {plan.number}"), self.landmarks, self.choices)
+        random = Random(f"{self.seed} {plan.number}")
+        sampler = Sampler(random, self.landmarks, self.limits, self.choices)
         if plan.rest is Rest.TIES:
             return lambda it: sampler.uniform(it) if it.kind in ("tie", "window") else it.usual
         return sampler if plan.rest is Rest.MIXED else sampler.uniform

@@ -1,0 +1,47 @@
+"""A script that compares clock readings leaves no landmark, but its limits are in its code."""
+
+import contextlib
+from collections.abc import Iterator
+from types import CodeType, FunctionType
+
+from director_async import Scenario, Trace
+from director_async.model.times import microseconds
+
+_ROUND = (10, 20, 50, 100, 200, 250, 500, 1000, 2000, 5000, 10_000, 30_000, 60_000)
+"""For scripts whose limits cannot be read, such as interpreted ones."""
+
+
+def numbers_in(scenario: Scenario, trace: Trace) -> set[int]:
+    """The numbers that the scripts of a run mention, as microseconds."""
+    functions: list[object] = [scenario.invariant, scenario.check]
+    recipients = {to for row in trace.rows if len(row) == 4 for to in row[3]}
+    functions += [to.handler for to in recipients]
+    for script in {type(to.script) for to in recipients}:
+        functions += [member for base in script.__mro__ for member in vars(base).values()]
+    return {
+        microseconds(value)
+        for function in functions
+        for value in _mentioned(function)
+        if isinstance(value, int | float) and 0.001 <= value < 1e9
+    }
+
+
+def as_limits(numbers: set[int]) -> list[int]:
+    # Most small numbers are counts and indexes, so those alone say little.
+    if max(numbers, default=0) < microseconds(_ROUND[0]):
+        return sorted(numbers.union(map(microseconds, _ROUND)))
+    return sorted(numbers)
+
+
+def _mentioned(member: object) -> Iterator[object]:
+    yield member  # A class's own constant.
+    if isinstance(member, FunctionType):
+        yield from _constants(member.__code__)
+        yield from (member.__globals__.get(name) for name in member.__code__.co_names)
+        with contextlib.suppress(ValueError):  # A variable that has no value yet.
+            yield from (cell.cell_contents for cell in member.__closure__ or ())
+
+
+def _constants(code: CodeType) -> Iterator[object]:
+    for constant in code.co_consts:
+        yield from _constants(constant) if isinstance(constant, CodeType) else (constant,)
