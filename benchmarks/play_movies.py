@@ -37,8 +37,7 @@ def outcome(path: Path, frames: int) -> tuple[str, str]:
         return UNOPENED, str(error)
     if file.score is None:
         return CAST, ""
-    libraries = filter(None, (*file.libraries, file.shared_cast))
-    if not any(member.script for library in libraries for member in library.members.values()):
+    if not any(file.scripts()):
         return NO_SCRIPTS, ""
     try:
         result = run_virtual(Player(load_scenario(path), frames=frames, keep=0).run)

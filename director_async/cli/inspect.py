@@ -70,21 +70,18 @@ def _summary(file: MovieFile) -> Iterator[str]:
         source = f" from {library.path}" if library.path else ""
         found = library.path not in file.missing_casts
         yield f'{title} "{library.name}"{source}: {content if found else "FILE NOT FOUND"}'
-    every = [
-        script
-        for _, library in _libraries(file)
-        for member in library.members.values()
-        if member.script
-        for script in (member.script, *member.script.factories)
-    ]
+    every = list(file.scripts())
     handlers = sum(len(script.handlers) for script in every)
     yield f"Lingo: {_count(len(every), 'script')}, {_count(handlers, 'handler')}"
 
 
 def _unsupported(file: MovieFile) -> Iterator[str]:
-    if file.unsupported:
+    from director_async.lingo.gaps import find_gaps
+
+    lacking = [f"{kind}: {', '.join(names)}" for kind, names in find_gaps(file).items()]
+    if file.unsupported or lacking:
         yield "Not supported:"
-        yield from (f"  {gap}" for gap in file.unsupported)
+        yield from (f"  {gap}" for gap in (*file.unsupported, *lacking))
 
 
 def _member_listing(file: MovieFile) -> Iterator[str]:

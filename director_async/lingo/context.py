@@ -29,7 +29,7 @@ class Run:
         self.serials = itertools.count(1)
         self.result: Value = None
         self.delimiter = ","
-        self.precision = DEFAULT_PRECISION
+        self.precision: int = DEFAULT_PRECISION
         self.seed: int | None = None
         self.timer_origin = 0
         self.alert_hook: Value = 0

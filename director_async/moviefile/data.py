@@ -1,6 +1,6 @@
 """What a movie or cast file holds, as plain immutable data. Frames and numbers count from 1."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import Enum, IntEnum
 from typing import Generic, NamedTuple, TypeVar
@@ -230,6 +230,13 @@ class MovieFile:
     shared_cast: CastLibrary | None = None  # Director 4's, whose members join library 1's
     missing_casts: tuple[str, ...] = ()  # paths of external libraries that were not found
     unsupported: tuple[str, ...] = ()  # what the file holds that was not read, a phrase each
+
+    def scripts(self) -> Iterator[Script]:
+        """Of every library and the shared cast, factories included."""
+        for library in filter(None, (*self.libraries, self.shared_cast)):
+            for member in library.members.values():
+                if member.script:
+                    yield from (member.script, *member.script.factories)
 
     def member(self, ref: MemberRef) -> Member | None:
         if not 1 <= ref.library <= len(self.libraries):

@@ -1,6 +1,7 @@
 """Cast libraries, and members that are made, moved and erased while the movie plays."""
 
-from director_async.lingo.builtins.members import Member, copy_of, library_of, member
+from director_async.lingo.builtins.media import copy_of
+from director_async.lingo.builtins.members import Member, library_of, member
 from director_async.lingo.context import Context
 from director_async.lingo.errors import ScriptError
 from director_async.lingo.stage.casts import Content, Library
@@ -84,7 +85,7 @@ def set_file_name(ctx: Context, library: Library, name: str) -> None:
     if file is None:
         ctx.win.note("ignored", f"castLib {library.number} keeps its members: no cast at {name}")
         return
-    library.file_name = ctx.movie.locate(name)
+    library.file_name = ctx.movie.in_full(name)
     library.fill(file.libraries[0].members, ctx.run.files.linker(file.version))
     ctx.movie.scripts_changed()
     ctx.movie.sprites.member_changed(None)

@@ -191,17 +191,14 @@ def sort(items: List) -> None:
 @builtin("duplicate")
 def duplicate(original: List) -> List:
     """Lists inside it are copied too."""
-    copied = 0
+    original.check_size()
+    return _copy(original)
 
-    def copy(items: List) -> List:
-        nonlocal copied
-        copied += len(items.items)
-        limits.check_list(copied)
-        twin = items.like([copy(each) if isinstance(each, List) else each for each in items.items])
-        twin.sorted = items.sorted
-        return twin
 
-    return copy(original)
+def _copy(items: List) -> List:
+    twin = items.like([_copy(each) if isinstance(each, List) else each for each in items.items])
+    twin.sorted = items.sorted
+    return twin
 
 
 def _candidates(values: tuple[Value, ...]) -> Value:

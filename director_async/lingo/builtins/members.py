@@ -1,15 +1,13 @@
-"""Cast members."""
+"""Cast members: finding them, and their names, text and scripts."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
-from director_async.lingo.builtins.geometry import integers
-from director_async.lingo.builtins.images import Image
 from director_async.lingo.context import Context
 from director_async.lingo.errors import ScriptError, Unsupported
 from director_async.lingo.stage import stored
 from director_async.lingo.stage.casts import Casts, Content, Library
-from director_async.lingo.values import LingoObject, List, Point, Rect, Symbol, Value, to_int
-from director_async.lingo.values.convert import brief, expected
+from director_async.lingo.values import Symbol, Value, to_int
+from director_async.lingo.values.convert import brief
 from director_async.lingo.vm.objects import OpenObject, Script
 from director_async.lingo.vm.references import Place
 from director_async.lingo.vm.registry import builtin, getter, setter
@@ -50,16 +48,6 @@ class Member(OpenObject):
 
     def set(self, ctx: Context, name: str, value: Value) -> Value:
         return stored.keep(self.content.stored, stored.MEMBER, name, value)
-
-
-@dataclass(eq=False, repr=False)
-class Media(LingoObject):
-    ilk = "media"
-    content: Content
-
-
-class Picture(Media):
-    ilk = "picture"
 
 
 def library_of(ctx: Context, which: Value) -> Library | None:
@@ -175,123 +163,3 @@ def set_text(member: Member, text: str) -> None:
 @getter("ref")
 def text_place(ctx: Context, member: Member) -> Place:
     return Place(lambda: text(member), lambda value: set_text(member, ctx.text(value)))
-
-
-@getter("width")
-def width(member: Member) -> int:
-    return member.content.size[0]
-
-
-@getter("height pageHeight")
-def height(member: Member) -> int:
-    return member.content.size[1]
-
-
-@getter("rect")
-def rect(member: Member) -> Rect:
-    return Rect([0, 0, *member.content.size])
-
-
-@setter("rect")
-def set_rect(ctx: Context, member: Member, area: Value) -> None:
-    left, top, right, bottom = integers(area, 4)
-    _resize(ctx, member, (max(right - left, 0), max(bottom - top, 0)))
-
-
-@setter("width")
-def set_width(ctx: Context, member: Member, width: int) -> None:
-    _resize(ctx, member, (max(width, 0), height(member)))
-
-
-@setter("height")
-def set_height(ctx: Context, member: Member, height: int) -> None:
-    _resize(ctx, member, (width(member), max(height, 0)))
-
-
-def _resize(ctx: Context, member: Member, size: tuple[int, int]) -> None:
-    member.content.size = size
-    ctx.movie.sprites.member_changed(member.ref)
-
-
-@getter("regPoint")
-def registration(member: Member) -> Point:
-    return Point(list(member.content.registration))
-
-
-@setter("regPoint")
-def set_registration(ctx: Context, member: Member, point: Value) -> None:
-    x, y = integers(point, 2)
-    member.content.registration = x, y
-    ctx.movie.sprites.member_changed(member.ref)
-
-
-@getter("image")
-def image(ctx: Context, member: Member) -> Image:
-    return Image(member.content.size, to_int(member.get(ctx, "depth")))
-
-
-@setter("image")
-def set_image(ctx: Context, member: Member, image: Image) -> None:
-    member.content.stored["depth"] = image.depth
-    member.content.registration = image.size[0] // 2, image.size[1] // 2
-    _resize(ctx, member, image.size)
-
-
-def copy_of(content: Content) -> Content:
-    return replace(content, stored=dict(content.stored))
-
-
-@getter("media")
-def media(member: Member) -> Media:
-    return Media(copy_of(member.content))
-
-
-@getter("picture")
-def picture(member: Member) -> Picture:
-    return Picture(copy_of(member.content))
-
-
-@setter("media picture")
-def set_media(ctx: Context, member: Member, media: Value) -> None:
-    if isinstance(media, Image):
-        return set_image(ctx, member, media)
-    if not isinstance(media, Media):
-        raise expected("a member's media", media)
-    if library := member.casts.holder(member.ref):
-        library[member.ref.number] = replace(copy_of(media.content), name=member.content.name)
-        ctx.movie.sprites.member_changed(member.ref)
-
-
-@getter("fileName")
-def file_name(member: Member) -> Value:
-    content = member.content
-    return content.stored.get("filename", content.source.linked_file if content.source else "")
-
-
-@getter("linked")
-def linked(member: Member) -> bool:
-    return bool(file_name(member))
-
-
-@getter("duration")
-def duration(member: Member) -> int:
-    source = member.content.source
-    return (source and source.milliseconds) or 0
-
-
-@getter("loop")
-def loops(member: Member) -> Value:
-    content = member.content
-    return content.stored.get("loop", bool(content.source and content.source.loops))
-
-
-@getter("cuePointNames")
-def cue_point_names(member: Member) -> List:
-    source = member.content.source
-    return List([cue.name for cue in source.cue_points] if source else [])
-
-
-@getter("cuePointTimes")
-def cue_point_times(member: Member) -> List:
-    source = member.content.source
-    return List([cue.milliseconds for cue in source.cue_points] if source else [])

@@ -9,10 +9,13 @@ from director_async.lingo.context import Context
 from director_async.lingo.values import PropList, Value, to_int
 from director_async.lingo.vm.registry import builtin, setter
 
+_REMEMBERED = 1_000  # Director, too, forgets old operations (N6)
+
 
 def _start(ctx: Context, begin: Callable[..., Operation], url: str, *data: Value) -> int:
     operation = begin(ctx.movie.locate(url), *data)
     ctx.operations[operation.id] = operation
+    ctx.operations.pop(operation.id - _REMEMBERED, None)
     return operation.id
 
 

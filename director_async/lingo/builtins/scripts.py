@@ -90,9 +90,9 @@ def call(ctx: Context, name: str, target: Value, *args: Value) -> Value:
 
 
 @builtin("send")
-def send(ctx: Context, target: Value, name: str, *args: Value) -> Value:
-    """Undocumented: like `call`, with the object first, and no error if it lacks the handler."""
-    return _tell_each(ctx, name, [(target, target)], args)
+def send(ctx: Context, name: str, target: Value, *args: Value) -> Value:
+    """Undocumented: like `call`, but a lone object may lack the handler too."""
+    return call(ctx, name, target if isinstance(target, List) else List([target]), *args)
 
 
 def _ancestor(child: Value) -> Value:

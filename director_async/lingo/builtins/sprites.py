@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from director_async.lingo.builtins import members
+from director_async.lingo.builtins.geometry import integers
 from director_async.lingo.context import Context
 from director_async.lingo.stage import stored
 from director_async.lingo.stage.channels import MOST_CHANNELS, Channel
@@ -74,6 +75,13 @@ def number(sprite: Sprite) -> int:
     return sprite.number
 
 
+@getter("spriteNum")
+def number_of_behavior(ctx: Context, behavior: Scripted) -> int | None:
+    """For an instance that was added to a scriptInstanceList."""
+    live = ctx.win.movie.sprites.values()
+    return next((it.channel for it in live if any(behavior is b for b in it.behaviors)), None)
+
+
 @getter("sprite")
 def itself(sprite: Sprite) -> Sprite:
     return sprite
@@ -96,6 +104,21 @@ def puppet_sprite(ctx: Context, number: int, is_puppet: bool = True) -> None:
     was_puppet, found.live.puppet = found.live.puppet, is_puppet
     if was_puppet and not is_puppet:
         found.give_back()
+
+
+@builtin("makeScriptedSprite")
+def make_scripted(ctx: Context, sprite: Sprite, which: Value = None, place: Value = None) -> None:
+    puppet_sprite(ctx, sprite.number)
+    if which is not None:
+        set_member(ctx, sprite, which)
+    if place is not None:
+        x, y = integers(place, 2)
+        channel(ctx, sprite).write(x=x, y=y)
+
+
+@builtin("removeScriptedSprite")
+def remove_scripted(ctx: Context, sprite: Sprite) -> None:
+    puppet_sprite(ctx, sprite.number, False)
 
 
 @getter("puppet scripted")

@@ -1,7 +1,9 @@
 """Where text lies in a member. No font is read: every character has the same width, none wraps."""
 
+from director_async.lingo.builtins import sprites
 from director_async.lingo.builtins.geometry import integers
 from director_async.lingo.builtins.members import Member
+from director_async.lingo.builtins.sprites import Sprite, channel
 from director_async.lingo.context import Context
 from director_async.lingo.values import Point, Value, to_int
 from director_async.lingo.values.chunks import count
@@ -48,3 +50,19 @@ def character_at(ctx: Context, member: Member, point: Value) -> int:
     *above, line = member.content.text.split("\r")[: line_at(ctx, member, y)]
     column = max(1, min(x // _cell(ctx, member)[0] + 1, len(line)))
     return sum(len(each) + 1 for each in above) + column
+
+
+def _declare_point_to(kind: str) -> None:
+    @builtin(f"pointTo{kind}")
+    def chunk_at(ctx: Context, sprite: Sprite, point: Value) -> int:
+        (x, y), found = integers(point, 2), channel(ctx, sprite)
+        if not found.live.contains(x, y):
+            return -1
+        shown = sprites.member(ctx, sprite)
+        position = character_at(ctx, shown, Point([x - found.bounds[0], y - found.bounds[1]]))
+        chunks = "line" if kind == "Paragraph" else kind.lower()
+        return count(shown.content.text[:position], chunks, ctx.run.delimiter)
+
+
+for _kind in ("Char", "Word", "Item", "Line", "Paragraph"):
+    _declare_point_to(_kind)

@@ -12,7 +12,7 @@ from director_async.lingo.stage import stored
 from director_async.lingo.values import List, Rect, Value
 from director_async.lingo.vm.lookup import Facade
 from director_async.lingo.vm.objects import OpenObject
-from director_async.lingo.vm.registry import builtin, getter, setter, the
+from director_async.lingo.vm.registry import builtin, getter, set_the, setter, the
 
 _STAGE = "stage"
 _MOST_WINDOWS = 100
@@ -82,6 +82,13 @@ def front_window(ctx: Context) -> MovieWindow:
 @the("windowList")
 def window_list(ctx: Context) -> List:
     return List([each for key, each in ctx.run.windows.items() if key != _STAGE])
+
+
+@set_the("windowList")
+def set_window_list(ctx: Context, kept: List) -> None:
+    for each in window_list(ctx):
+        if not any(each is other for other in kept):
+            forget(ctx, each)
 
 
 @builtin("windowPresent")

@@ -2,6 +2,7 @@
 
 from director_async import Window
 from director_async.lingo.context import Context, context_of
+from director_async.lingo.errors import ScriptError
 from director_async.lingo.syntax import compile_expression
 from director_async.lingo.values import List, PropList, Symbol, Value, arithmetic
 from director_async.lingo.vm import registry
@@ -25,7 +26,11 @@ def make_behavior(behavior: Behavior, channel: int, win: Window) -> Instance | P
         return PlainScript(script, "mouseUp" if channel else "exitFrame")
     instance = Instance(ctx, script)
     instance.properties["spritenum"] = channel
-    parameters = _literal(ctx, behavior.initializer) if behavior.initializer else None
+    try:
+        parameters = _literal(ctx, behavior.initializer) if behavior.initializer else None
+    except ScriptError as error:
+        error.handlers.append(f"the parameters of script {script.label}")
+        raise
     if isinstance(parameters, PropList):
         for key, value in zip(parameters.keys, parameters.items, strict=True):
             instance.properties[ctx.text(key).lower()] = value

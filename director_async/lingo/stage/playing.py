@@ -70,6 +70,10 @@ class PlayingMovie:
         except ValueError:
             raise ScriptError(f"{name!r} is not a URL") from None
 
+    def in_full(self, name: str) -> str:
+        is_bare = not any(separator in name for separator in ":\\/")
+        return self.path + name if is_bare else self.locate(name)
+
     def scripts_changed(self) -> None:
         self.casts.forget_scripts()
         self._live.scripts = [PlainScript(script) for script in self.casts.movie_scripts()]

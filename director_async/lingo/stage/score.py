@@ -78,10 +78,10 @@ def _labels(file: MovieFile, frames: int) -> dict[str, int]:
     """A marker with no name, or a name that is taken, still counts for `marker` and `go next`."""
     labels: dict[str, int] = {}
     taken = {""}
-    for frame, name in file.labels:
+    for position, (frame, name) in enumerate(file.labels, 1):
         if 1 <= frame <= frames:
             while name.casefold() in taken:
-                name += f" (frame {frame})"
+                name += f" (marker {position})"
             taken.add(name.casefold())
             labels[name] = frame
     return labels

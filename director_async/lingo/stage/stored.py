@@ -87,7 +87,7 @@ PLAYER: Defaults = {
     **_each(1, "activeCastLib allowCustomCaching allowGraphicMenu allowSaveLocal allowZooming"),
     **_each(1, "allowTransportControl allowVolumeControl"),
     **_each("", "traceLogFile selection commandLine movieAboutInfo movieCopyrightInfo"),
-    **_each("", "organizationName serialNumber userName"),
+    **_each("", "aboutInfo copyrightInfo organizationName serialNumber userName"),
     **_each(List([]), "searchPath searchPaths searchPathList movieXtraList"),
     **_each(0, "numberOfMenus"),
     "colordepth": 32,

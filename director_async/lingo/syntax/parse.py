@@ -8,7 +8,8 @@ from lark import Lark, UnexpectedInput
 
 from director_async.lingo import limits
 from director_async.lingo.errors import ScriptError, Unsupported
-from director_async.lingo.syntax.compiler import Code, Compiler, flatten, leave_with
+from director_async.lingo.syntax.code import Code, flatten, leave_with
+from director_async.lingo.syntax.compiler import Compiler
 from director_async.lingo.values.convert import brief
 from director_async.lingo.vm.frame import Routine
 from director_async.lingo.vm.linker import Program

@@ -23,6 +23,9 @@ class Symbol:
     def __repr__(self) -> str:
         return f"#{self.name}"
 
+    def find_handler(self, name: str) -> None:
+        """As for `LingoObject`."""
+
 
 class LingoObject:
     """Its repr is what `put` shows."""
@@ -32,6 +35,9 @@ class LingoObject:
 
     def __repr__(self) -> str:
         return f"<{self.ilk}>"
+
+    def find_handler(self, name: str) -> Value:
+        """Any value can be put among actors or behaviors, and must not offer its Python methods."""
 
     def as_number(self) -> int | None:
         """What it counts as in arithmetic, for references such as a member."""

@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from director_async.lingo import limits
@@ -71,11 +72,9 @@ def count(text: str, kind: str, delimiter: str = ",") -> int:
 
 @lru_cache(maxsize=16)  # a loop over a text's lines would otherwise split it once for each
 def _spans(text: str, kind: str, delimiter: str) -> list[tuple[int, int]]:
+    pattern = {"word": _WORD, "line": _LINE_END}.get(kind) or re.compile(re.escape(delimiter))
+    found = [each.span() for each in islice(pattern.finditer(text), limits.LIST_LENGTH + 1)]
+    limits.check_list(len(found))
     if kind == "word":
-        return [word.span() for word in _WORD.finditer(text)]
-    separator = _LINE_END if kind == "line" else re.compile(re.escape(delimiter))
-    spans, start = [], 0
-    for found in separator.finditer(text):
-        spans.append((start, found.start()))
-        start = found.end()
-    return [*spans, (start, len(text))]
+        return found
+    return [(a[1], b[0]) for a, b in pairwise([(0, 0), *found, (len(text), 0)])]

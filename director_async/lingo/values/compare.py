@@ -1,6 +1,6 @@
 """Lingo's comparisons: strings ignore letter case, and numeric strings count as numbers."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cmp_to_key
 from itertools import repeat
 
@@ -34,6 +34,7 @@ def equal(a: Value, b: Value) -> int:
 def _lists_equal(a: Value, b: Value) -> bool:
     if not (isinstance(a, List) and isinstance(b, List)) or len(a) != len(b):
         return False
+    a.check_size()
     a_keys, b_keys = (each.keys if isinstance(each, PropList) else None for each in (a, b))
     return a_keys == b_keys and all(map(equal, a.items, b.items))
 
@@ -62,6 +63,7 @@ def order(a: Value, b: Value) -> int:
     if isinstance(a, Date) and isinstance(b, Date):
         left, right = a.day, b.day
     elif isinstance(a, List) and isinstance(b, List):
+        a.check_size()
         return next(filter(None, map(order, a.items, b.items)), len(a) - len(b))
     else:
         left, right = _number(a), _number(b)
@@ -76,9 +78,15 @@ sort_key = cmp_to_key(order)
 def _holds(comparison: Callable[[Value, Value], int], a: Value, b: Value, *signs: int) -> int:
     """With a list, it must hold for every item."""
     if isinstance(a, List) or isinstance(b, List):
-        left, right = (each.items if isinstance(each, List) else repeat(each) for each in (a, b))
-        return int(all(map(comparison, left, right)))
+        return int(all(map(comparison, _items(a), _items(b))))
     return int(order(a, b) in signs)
+
+
+def _items(value: Value) -> Iterable[Value]:
+    if not isinstance(value, List):
+        return repeat(value)
+    value.check_size()
+    return value.items
 
 
 def not_equal(a: Value, b: Value) -> int:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from director_async.lingo import limits
 from director_async.lingo.values.base import LingoObject, Symbol, Value
 
 
@@ -31,6 +32,15 @@ class List(LingoObject):
         from director_async.lingo.values.convert import describe
 
         return describe(self)
+
+    def check_size(self) -> None:
+        """Before a walk through every level: a short list can hold itself countless times."""
+        total, pending = 0, [self]
+        while pending:
+            items = pending.pop().items
+            total += len(items)
+            limits.check_list(total)
+            pending += [each for each in items if isinstance(each, List)]
 
     def like(self, items: list[Value]) -> "List":
         """A new list of the same kind, with other values."""

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from director_async import moviefile
 from director_async.lingo.errors import ScriptError, Unsupported
 from director_async.lingo.values import Symbol, arithmetic, compare
+from director_async.lingo.vm import calling, selecting
 from director_async.lingo.vm import frame as kinds
 from director_async.lingo.vm import operations as do
 from director_async.lingo.vm.frame import Frame, Routine, Step
@@ -47,11 +48,11 @@ _NAMED_IN_TEXT = _NAMED | {
     Op.SET_GLOBAL: (kinds.ACT, do.set_named, 1, 0),
 }
 _CALLS = {
-    Op.CALL: do.call,
-    Op.CALL_TOLD: do.call,
-    Op.CALL_METHOD: do.call_method,
+    Op.CALL: calling.call,
+    Op.CALL_TOLD: calling.call,
+    Op.CALL_METHOD: calling.call_method,
     Op.CALL_THE: do.get_the,
-    Op.NEW_OBJECT: do.new_object,
+    Op.NEW_OBJECT: calling.new_object,
 }
 
 
@@ -100,7 +101,7 @@ class Program:
         operand: Any = it.operand
         length: Any = args.operand
         wanted = args.op is Op.ARGS_FOR_RESULT
-        calling = kinds.CALL if wanted else kinds.COMMAND
+        outcome = kinds.CALL if wanted else kinds.COMMAND
         field = self._field_selectors
         if op in _BINARY:
             return _Linked((kinds.BINARY, _BINARY[op], None), 2, 1)
@@ -111,7 +112,7 @@ class Program:
             return _Linked((kinds.RETURN, None, length), length)
         if op in _CALLS:
             return _Linked(
-                (calling, _CALLS[op], (operand.lower(), operand, length)), length, wanted
+                (outcome, _CALLS[op], (operand.lower(), operand, length)), length, wanted
             )
         match op:
             case Op.EXIT:
@@ -147,29 +148,31 @@ class Program:
             case Op.CALL_LOCAL:
                 routine = self.in_order[operand]
                 call = routine.handler.name.lower(), routine, length
-                return _Linked((calling, do.call_local, call), length, wanted)
+                return _Linked((outcome, calling.call_local, call), length, wanted)
             case Op.CALL_VARIABLE:
-                return _Linked((calling, do.call_variable, (operand, length)), length + 1, wanted)
+                return _Linked(
+                    (outcome, calling.call_variable, (operand, length)), length + 1, wanted
+                )
             case Op.GET_THE | Op.GET_TOP_LEVEL:
                 return _Linked((kinds.CALL, do.get_the, (operand.lower(), operand, 0)), 0, 1)
             case Op.INTERSECTS | Op.WITHIN:
-                return _Linked((kinds.CALL, do.call_builtin, (op.name.lower(), "", 2)), 2, 1)
+                return _Linked((kinds.CALL, calling.call_builtin, (op.name.lower(), "", 2)), 2, 1)
             case Op.GET_FIELD:
-                return _Linked((kinds.CALL, do.call_builtin, ("field", "", field)), field, 1)
+                return _Linked((kinds.CALL, calling.call_builtin, ("field", "", field)), field, 1)
             case Op.BEGIN_TELL:
-                return _Linked((kinds.COMMAND, do.begin_tell, None), 1)
+                return _Linked((kinds.COMMAND, calling.begin_tell, None), 1)
             case Op.END_TELL:
-                return _Linked((kinds.ACT, do.end_tell, None))
+                return _Linked((kinds.ACT, calling.end_tell, None))
             case Op.GET_CHUNK:
-                return _Linked((kinds.ACT, do.get_chunk, None), _RANGE + 1, 1)
+                return _Linked((kinds.ACT, selecting.get_chunk, None), _RANGE + 1, 1)
             case Op.HILITE_CHUNK:
-                return _Linked((kinds.COMMAND, do.hilite_chunk, field), _RANGE + field)
+                return _Linked((kinds.COMMAND, selecting.hilite_chunk, field), _RANGE + field)
             case Op.GET_NUMBERED | Op.SET_NUMBERED:
                 number = last.operand if last.op is Op.PUSH_CONSTANT else None
                 which = numbered(operand, number, has_libraries=field > 1)
                 if op is Op.GET_NUMBERED:
-                    return _Linked((kinds.CALL, do.get_numbered, which), which.selectors, 1)
-                return _Linked((kinds.COMMAND, do.set_numbered, which), which.selectors + 1)
+                    return _Linked((kinds.CALL, selecting.get_numbered, which), which.selectors, 1)
+                return _Linked((kinds.COMMAND, selecting.set_numbered, which), which.selectors + 1)
             case Op.PUT | Op.PUT_CHUNK | Op.DELETE_CHUNK | Op.PUSH_CHUNK_REFERENCE:
                 return self._on_variable(op, *divmod(operand, 16))
         if operand == _JAVASCRIPT:
@@ -180,12 +183,14 @@ class Program:
         selectors = self._field_selectors if kind == VariableKind.FIELD else 1
         variable = kind, selectors
         if op is Op.PUT:
-            return _Linked((kinds.ACT, do.put, (mode, variable)), selectors + 1)
+            return _Linked((kinds.ACT, selecting.put, (mode, variable)), selectors + 1)
         if op is Op.PUT_CHUNK:
-            return _Linked((kinds.ACT, do.put_chunk, (mode, variable)), selectors + _RANGE + 1)
+            return _Linked(
+                (kinds.ACT, selecting.put_chunk, (mode, variable)), selectors + _RANGE + 1
+            )
         if op is Op.DELETE_CHUNK:
-            return _Linked((kinds.ACT, do.delete_chunk, variable), selectors + _RANGE)
-        return _Linked((kinds.ACT, do.push_reference, variable), selectors, 1)
+            return _Linked((kinds.ACT, selecting.delete_chunk, variable), selectors + _RANGE)
+        return _Linked((kinds.ACT, selecting.push_reference, variable), selectors, 1)
 
 
 _TAKE_NUMBER = (Op.GET_NUMBERED, Op.SET_NUMBERED)

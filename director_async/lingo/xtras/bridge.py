@@ -123,6 +123,9 @@ class Xtras:
     def function(self, name: str) -> Builtin | None:
         return self._functions.get(_key(name))
 
+    def has_method(self, name: str) -> bool:
+        return any(_key(name) in _methods(it.kind, static=False) for it in self.by_name.values())
+
     def require(self, name: str) -> Xtra:
         if found := self.find(name):
             return found
