@@ -49,15 +49,17 @@ def progress_bar(runs: int | None, budget: float | None) -> Iterator[Callable[[i
     bar = Progress(console=console, auto_refresh=False, transient=True, redirect_stdout=False)
     task = bar.add_task("", total=1)
     started = time.monotonic()
-    next_draw = started + QUIET_SECONDS
+    next_draw, last = started + QUIET_SECONDS, 0
 
     def show(done: int) -> None:
-        nonlocal next_draw
+        nonlocal next_draw, last
+        doing, last = ("Shrinking, after" if done == last else "Tried"), done
         if console.is_terminal and (now := time.monotonic()) >= next_draw:
             next_draw = now + 0.1
             share = max(done / most_runs, (now - started) / budget if budget else 0)
             bar.start()
-            bar.update(task, completed=share, description=f"{done:,} schedules", refresh=True)
+            bar.update(task, completed=share, description=f"{doing} {done:,} schedules")
+            bar.refresh()
 
     try:
         yield show

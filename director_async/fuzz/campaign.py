@@ -138,11 +138,24 @@ class Campaign:
                 self.unsupported[outcome.unsupported] += 1
             if outcome.asked and self.runs >= 4 << len(self._samples):
                 self._samples.append(outcome)
-            if self.settings.progress is not None:
-                self.settings.progress(self.runs)
+            self._show_progress()
             yield outcome
         is_spent = self.runs == self.settings.most_runs
         self.stopped = "finished" if not self.first.asked else "runs" if is_spent else "time"
+
+    def shrinking_time(self) -> Callable[[], bool]:
+        """Whether shrinking may go on. The search may have spent the budget, so it starts anew."""
+        deadline = self.settings.deadline()
+
+        def has_time() -> bool:
+            self._show_progress()
+            return time.monotonic() < deadline
+
+        return has_time
+
+    def _show_progress(self) -> None:
+        if self.settings.progress is not None:
+            self.settings.progress(self.runs)
 
     def check_determinism(self) -> None:
         """At the end: state that built up over the runs, or chance in a rare branch, shows now."""

@@ -76,12 +76,13 @@ def _examine(campaign: Campaign, outcome: Outcome) -> Failure:
     """Ctrl-C at any point keeps the best that is known by then."""
     subject = campaign.subject
     run = reproduce(subject, outcome)
-    shrinker = Shrinker(subject, run, lambda run: run.signature == outcome.signature)
+    shrinker = Shrinker(
+        subject, run, lambda run: run.signature == outcome.signature, campaign.shrinking_time()
+    )
     minimal = False
     with contextlib.suppress(KeyboardInterrupt):
         confirm(subject, run, 1)
-        # Shrinking has a budget of its own, as the search may have spent the whole of the first.
-        minimal = shrinker.shrink(campaign.settings.deadline())
+        minimal = shrinker.shrink()
         confirm(subject, shrinker.best, CONFIRMATIONS)
         confirm(subject, campaign.first, 1)
         return _explained(campaign, shrinker.best, minimal)

@@ -3,6 +3,7 @@
 import contextlib
 import itertools
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -13,6 +14,7 @@ from director_async.model.times import check_count
 
 from .campaign import Campaign, Settings
 from .determinism import reproduce
+from .exploration import outside_trio
 from .ordering import arrivals
 from .report import counted, ending, lacking
 from .runs import Run, Signature
@@ -93,7 +95,10 @@ class _HalfUniform:
 def survey_orders(scenario: Scenario, *, most: int = 50, **settings: Any) -> Survey:
     """The distinct orders of arrival, up to `most` of them. Other keywords are as in `explore`."""
     check_count(most, "most")
-    campaign = Campaign(scenario, Settings(**settings))
+    return outside_trio(lambda: _survey(Campaign(scenario, Settings(**settings)), most))
+
+
+def _survey(campaign: Campaign, most: int) -> Survey:
     is_mixed = campaign.settings.strategy == "mixed" and bool(campaign.first.asked)
     strategy = campaign.strategy()
     examples: dict[Kind, Outcome] = {}
@@ -110,10 +115,10 @@ def survey_orders(scenario: Scenario, *, most: int = 50, **settings: Any) -> Sur
     if campaign.stopped != "interrupted":
         campaign.check_determinism()
 
-    orders, total, deadline = [], counts.total(), campaign.settings.deadline()
+    orders, total, has_time = [], counts.total(), campaign.shrinking_time()
     with contextlib.suppress(KeyboardInterrupt):
         for kind, count in counts.most_common(most):
-            run = _simplest(campaign, examples[kind], deadline)
+            run = _simplest(campaign, examples[kind], has_time)
             schedule = campaign.schedule_of(run)
             orders.append(Order(kind[0], count / (total or 1), schedule, describe(run), run.error))
     return Survey(
@@ -128,11 +133,11 @@ def survey_orders(scenario: Scenario, *, most: int = 50, **settings: Any) -> Sur
     )
 
 
-def _simplest(campaign: Campaign, outcome: Outcome, deadline: float) -> Run:
+def _simplest(campaign: Campaign, outcome: Outcome, has_time: Callable[[], bool]) -> Run:
     def shows(run: Run) -> bool:
         order = tuple(arrival.label for arrival in arrivals(run.trace))
         return (order, run.signature) == (outcome.arrivals, outcome.signature)
 
-    shrinker = Shrinker(campaign.subject, reproduce(campaign.subject, outcome), shows)
-    shrinker.shrink(deadline)
+    shrinker = Shrinker(campaign.subject, reproduce(campaign.subject, outcome), shows, has_time)
+    shrinker.shrink()
     return shrinker.best

@@ -1,7 +1,6 @@
 """Making a schedule as small and as plain as it can be while it still shows the same thing."""
 
 import itertools
-import time
 from collections.abc import Callable, Iterator
 
 from director_async import Choice
@@ -17,17 +16,18 @@ MOST_ROUNDED = 20
 
 
 class Shrinker:
-    def __init__(self, subject: Subject, run: Run, shows: Callable[[Run], bool]) -> None:
+    def __init__(
+        self, subject: Subject, run: Run, shows: Callable[[Run], bool], has_time: Callable[[], bool]
+    ) -> None:
         self._subject = subject
         self._shows = shows
         self._refused: set[frozenset[tuple[Key, int]]] = set()
-        self._deadline = 0.0
+        self._has_time = has_time
         self._trades_left = MOST_TRADES
         self.best = run
 
-    def shrink(self, deadline: float) -> bool:
+    def shrink(self) -> bool:
         """Improve `best`. Returns whether it is minimal: dropping any one departure loses it."""
-        self._deadline = deadline
         try:
             self._drop()
             while self._trade():
@@ -44,7 +44,7 @@ class Shrinker:
         identity = frozenset(answers.items())
         if identity in self._refused:
             return False
-        if time.monotonic() > self._deadline:
+        if not self._has_time():
             raise TimeoutError
         run = self._subject.replay(answers)
         if shows := self._shows(run):

@@ -93,6 +93,7 @@ def _cluster(job: Job, address: str) -> Iterator[Workers]:
     dask: Any = distributed
     packed = _pack(job)
     try:
+        dask.comm.get_address_host_port(address)  # A Client would hang on a malformed one.
         client = dask.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"cannot use the Dask scheduler at {address!r}: {error}") from None

@@ -1,4 +1,5 @@
 import os
+import signal
 import sys
 import threading
 
@@ -51,8 +52,14 @@ def test_a_dask_campaign_survives_the_loss_of_a_worker():
 
         def progress(runs):
             if runs == 15:
-                os.kill(victim, 9)
+                os.kill(victim, signal.SIGKILL)
 
         report = explore(scenario, seed=2, scheduler=cluster.scheduler_address, progress=progress)
     assert report.runs > 30
     assert finding(report) == finding(explore(scenario, seed=2))
+
+
+def test_a_malformed_scheduler_address_is_refused():
+    pytest.importorskip("distributed")
+    with pytest.raises(InputError, match="cannot use the Dask scheduler at 'nonsense://x'"):
+        explore(harmless(), scheduler="nonsense://x")
