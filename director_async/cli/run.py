@@ -62,7 +62,7 @@ def run(
                 record=record is not None,
             )
             try:
-                trio.run(player.run) if realtime else run_virtual(player.run)
+                result = trio.run(player.run) if realtime else run_virtual(player.run)
             finally:
                 if record is not None and player.recording is not None:
                     player.recording.save(record)
@@ -70,6 +70,9 @@ def run(
                     echo(printable(f"Play it again with: director-async {again}"), err=True)
     except BaseException as error:
         report_failure(error)
+    if result.alerts:
+        result.alerts[0].add_note(f"Errors that the alertHook suppressed: {len(result.alerts)}")
+        report_failure(result.alerts[0])
 
 
 def _reserve(path: Path) -> None:

@@ -29,6 +29,7 @@ SPIN = 10_000
 class RealClock(Clock):
     real = True
     engine: Engine
+    stalled = 0
 
     def __init__(self, inbox: Inbox) -> None:
         super().__init__()
@@ -63,11 +64,11 @@ class RealClock(Clock):
         if not self.engine.driver.is_current():
             return self.time_outside()
         if self.engine.call is not None:
-            self.look(self._wall.catch_up(self.now))
+            self._count_stall()
         return self.now
 
     def sync(self) -> None:
-        self.look(self._wall.catch_up(self.now))
+        self._count_stall()
         self.let_in()
 
     def handler_ended(self) -> None:
@@ -86,13 +87,19 @@ class RealClock(Clock):
         self.look(self.now + passed)
         self.let_in()
 
+    def _count_stall(self) -> None:
+        before = self.now
+        self.look(self._wall.catch_up(before))
+        self.stalled += self.now - before
+
     def look(self, measured: int) -> None:
         """The one way in which a measurement reaches `now`."""
         self.position = (self.position[0], self.position[1] + 1)
         if (time := self.counted(min(measured, self.end))) > self.now:
             self.now = time
             # An overloaded movie never waits, and other tasks still need their turn.
-            self.engine.guard.spend(WORK_PER_CHECKPOINT)
+            if not self.engine.guard.spend(0):
+                self.engine.guard.spend(WORK_PER_CHECKPOINT)
 
     def counted(self, measured: int) -> int:
         return measured

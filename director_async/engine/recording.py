@@ -40,7 +40,7 @@ class _Header(msgspec.Struct):
     version: object = None
 
 
-class Recording(msgspec.Struct, kw_only=True):
+class Recording(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
     """Times are in microseconds. Play one with `Player(scenario, replay=recording)`."""
 
     format: str = FORMAT

@@ -74,7 +74,7 @@ async def _receive(link: Link, stream: trio.abc.Stream) -> None:
             _check_length(unfinished)
     except _BROKEN:
         link.lost()
-    except (ValueError, RecursionError):
+    except (ValueError, RecursionError, TypeError):  # The last: too deep for a recording.
         link.lost(NetError.BAD_FORMAT)
     else:
         link.lost()

@@ -35,6 +35,7 @@ class Stepper:
         self._on_interrupt: Any = None
         self._outcome: Any = None
         self._next_step: trio.Event | None = None
+        self._hosts_after_frame = player.after_frame
         self._is_open = self._has_begun = self._is_stepping = self._is_late = False
 
     def __enter__(self) -> Stepper:
@@ -118,6 +119,8 @@ class Stepper:
         self._run_until(lambda: is_running)
 
     async def _hold(self) -> None:
+        if self._hosts_after_frame is not None:
+            await self._hosts_after_frame()
         self._next_step = trio.Event()
         await self._next_step.wait()
 

@@ -23,6 +23,16 @@ class Main:
 
 scenario = Scenario(Movie("m", frames=1, loop=True, scripts=[Main]), seconds=20)
 """
+HOOKED = """
+from director_async import Movie, Scenario
+
+class Careless:
+    def enter_frame(self, win):
+        win.alert_hook = lambda win, error: True
+        1 / 0
+
+scenario = Scenario(Movie("hooked", frames=2, scripts=[Careless]))
+"""
 
 
 async def test_an_interrupted_online_run_replays_offline(nursery, tmp_path):
@@ -52,6 +62,13 @@ async def test_an_interrupted_online_run_replays_offline(nursery, tmp_path):
 def test_real_time_prints_what_virtual_time_does():
     words = ["run", LOADER, "--frames", 3]
     assert cli(*words, "--realtime").stdout == cli(*words).stdout
+
+
+def test_an_error_that_the_alert_hook_suppressed_is_a_finding(tmp_path):
+    (target := tmp_path / "hooked.py").write_text(HOOKED)
+    done = cli("run", target)
+    assert done.exit_code == 1
+    assert "ZeroDivisionError" in done.stderr and "alertHook suppressed: 2" in done.stderr
 
 
 def test_bad_options_are_refused_before_the_run(tmp_path):

@@ -46,13 +46,14 @@ async def test_messages_go_both_ways_over_tcp(nursery):
         b'{"subject": 1}\n',
         b"x" * 2_000_000,
         b'{"content": ' + b"[" * 100_000 + b"\n",
+        b'{"content": ' + b"[" * 300 + b"]" * 300 + b"}\n",
         b'{"sender": "System", "subject": "ConnectionProblem"}\n',
     ],
-    ids=["no JSON", "wrong type", "too long", "too deep", "reserved"],
+    ids=["no JSON", "wrong type", "too long", "too deep", "too deep to record", "reserved"],
 )
 async def test_a_bad_line_ends_the_connection(nursery, sent):
     port = await listen(nursery, lambda stream: stream.send_all(sent))
-    result = await online(chatting(f"{HERE}:{port}")).run()
+    result = await online(chatting(f"{HERE}:{port}"), record=True).run()
     assert result.messages == ["ConnectToNetServer", str(NetError.BAD_FORMAT)]
 
 

@@ -145,6 +145,15 @@ def test_a_spinning_handler_sees_time_pass_and_nothing_gets_in(pause):
     assert trio.run(player.run).messages == ["spun", "timeout"]
 
 
+def test_a_long_spin_is_not_taken_for_a_runaway():
+    def spin(win):
+        while win.now < 2000:
+            work(1)
+
+    player = Player(holding(silent(start_movie=spin)), realtime=True, frames=2)
+    assert with_mock_clock(player.run).ended == "frames"
+
+
 def test_a_spinning_handler_sees_input_and_a_stop_from_another_thread():
     def spin(win):
         threading.Timer(0.01, player.post_input, [Press(3, 4)]).start()

@@ -9,7 +9,7 @@ from director_async import Click, Key, Movie, Player, Scenario, WaitForClick
 from director_async.hosts import Stepper
 from tests.engine.scripting import FRAME, MOVIE, go, script, silent, stamp
 
-from .ways import holding
+from .ways import holding, step_through
 
 
 def stepping(scenario, **options):
@@ -131,6 +131,16 @@ def test_an_error_is_raised_once_and_one_at_shutdown_is_not_lost():
     player = Player(holding(silent(stop_movie=lambda win: 1 / 0)))
     with pytest.raises(ZeroDivisionError), Stepper(player) as stepper:
         stepper.step()
+
+
+def test_the_players_own_after_frame_still_runs():
+    async def look():
+        seen.append(player.window.frame)
+
+    player, seen = Player(Scenario(Movie("m", frames=3))), []
+    player.after_frame = look
+    step_through(player)
+    assert seen == [1, 2, 3]
 
 
 def test_misuse_is_explained():
