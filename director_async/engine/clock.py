@@ -45,6 +45,8 @@ class Clock:
     """Time that owes nothing to trio's: waits are skipped, and a handler's own awaits are free."""
 
     real = False
+    stalled = 0
+    """How much of `now` is work that took long in real time, and so is no progress."""
 
     def __init__(self) -> None:
         self.now = 0

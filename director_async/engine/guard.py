@@ -63,8 +63,8 @@ class Guard:
             self._check_progress(STEP)
 
     def _check_progress(self, work: int) -> None:
-        if self._clock.current() != self._instant:
-            self._instant, self._work_at_this_instant = self._clock.now, 0
+        if (instant := self._clock.current() - self._clock.stalled) != self._instant:
+            self._instant, self._work_at_this_instant = instant, 0
         self._work_at_this_instant += work
         if self._work_at_this_instant >= WORK_AT_ONE_INSTANT:
             self._engine.fail(Runaway(_STANDING_STILL))

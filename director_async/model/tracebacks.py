@@ -1,11 +1,17 @@
 """A user's exception, without the library's own frames."""
 
+import importlib.util
 import traceback
 from pathlib import Path
 
 from .text import printable
 
 _PACKAGE = Path(__file__).parent.parent
+_RUNNERS = [
+    Path(spec.origin).parent
+    for spec in map(importlib.util.find_spec, ("trio", "outcome"))
+    if spec and spec.origin
+]
 
 
 def user_frames(stack: list[traceback.FrameSummary]) -> list[traceback.FrameSummary]:
@@ -15,7 +21,7 @@ def user_frames(stack: list[traceback.FrameSummary]) -> list[traceback.FrameSumm
 def _is_users(path: Path) -> bool:
     if path.is_relative_to(_PACKAGE):
         return path.is_relative_to(_PACKAGE / "examples")
-    return "trio" not in path.parts[-3:-1] and not path.name.startswith("<frozen")
+    return not path.name.startswith("<frozen") and not any(map(path.is_relative_to, _RUNNERS))
 
 
 def format_failure(error: BaseException) -> str:
