@@ -29,7 +29,6 @@ SPIN = 10_000
 class RealClock(Clock):
     real = True
     engine: Engine
-    stalled = 0
 
     def __init__(self, inbox: Inbox) -> None:
         super().__init__()

@@ -9,7 +9,7 @@ import pytest
 import trio
 import trio.testing
 
-from director_async import Click, Key, Movie, Player, Press, Scenario, Span, Stage
+from director_async import Click, Key, Movie, Player, Press, Runaway, Scenario, Span, Stage
 from tests.engine.scripting import BOX, say, silent, stamp
 
 from .ways import holding, play_beside, with_mock_clock
@@ -152,6 +152,18 @@ def test_a_long_spin_is_not_taken_for_a_runaway():
 
     player = Player(holding(silent(start_movie=spin)), realtime=True, frames=2)
     assert with_mock_clock(player.run).ended == "frames"
+
+
+def test_a_loop_that_cannot_end_is_a_runaway_though_it_stalls():
+    def wait_in_vain(win):
+        op = win.net.get_text("http://game.test/")
+        while not op.done:
+            work(0.01)
+
+    player = Player(holding(silent(start_movie=wait_in_vain), seconds=10), realtime=True)
+    with pytest.raises(Runaway):
+        with_mock_clock(player.run)
+    assert player.window.now < 5000
 
 
 def test_a_spinning_handler_sees_input_and_a_stop_from_another_thread():
