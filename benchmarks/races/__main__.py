@@ -12,8 +12,8 @@ from director_async import explore, simulate
 from . import CONTROLS, FIELD_RACES, HARD_CONDITIONS
 
 RACES = FIELD_RACES | HARD_CONDITIONS
-TIE_RUNS = 100
-"""Far more than there are orders of ties in any of these races, but for the one with windows."""
+TIE_RUNS = 50
+"""At the usual times these races have few ties, so more runs would repeat the same schedules."""
 
 
 def is_minimal(scenario, schedule):
@@ -69,7 +69,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=20)
     parser.add_argument("--runs", type=int, default=2000, help="most runs for a seed")
-    parser.add_argument("--clean", type=int, default=200, help="runs for a seed on each twin")
+    parser.add_argument("--clean", type=int, default=100, help="runs for a seed on each twin")
     parser.add_argument("--hard", action="store_true", help="the made-up hard conditions instead")
     parser.add_argument("--jobs", type=int, default=1)
     options = parser.parse_args()

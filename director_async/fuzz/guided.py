@@ -40,8 +40,13 @@ class Parent:
         weights = [min(len(choices), 6) for choices in kinds]
         sampler = Sampler(random, self.landmarks, limits, len(self.asked))
         for choices in random.choices(kinds, weights, k=random.choice((1, 1, 1, 1, 2, 3))):
-            if len(choices) > 1 and random.random() < 0.15:
-                _shuffle(answers, random.sample(choices, random.randint(2, len(choices))), random)
+            draw = random.random()
+            if len(choices) > 1 and draw < 0.22:
+                some = random.sample(choices, random.randint(2, len(choices)))
+                if draw < 0.15:
+                    _shuffle(answers, some, random)
+                else:
+                    answers.update((choice[:3], choice.usual) for choice in some)
             else:
                 choice = random.choice(choices)
                 answers[choice[:3]] = sampler.move(choice, answers[choice[:3]])

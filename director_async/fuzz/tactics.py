@@ -10,7 +10,7 @@ from director_async import Choice
 from .timeline import Landmarks
 
 MILLISECOND = 1000
-_CROWDS = ((0, 0), (0, 0), (MILLISECOND, 0), (10 * MILLISECOND, 0), (0, -MILLISECOND // 10))
+_CROWDS = (*[(ms * MILLISECOND, 0) for ms in (0, 0, 1, 10, 60, 120)], (0, -MILLISECOND // 10))
 """A spread and a step: all tied, close in any order, or close with the last one first."""
 
 
@@ -36,9 +36,13 @@ class Sampler:
         self._tactics: dict[Hashable, Tactic] = {}
         # Most races need few departures, and many at once may never get as far as the race.
         self._share = 1 if random.random() < 0.6 else (1 / max(choices, 2)) ** random.random()
+        # A fault often ends a run, so faults have a rate of their own.
+        self._fault_rate = random.choice((0, 0.15, 0.4, 1, 1))
 
     def __call__(self, choice: Choice) -> int:
         random = self._random
+        if choice.kind == "fault" and random.random() >= self._fault_rate:
+            return choice.usual
         group = choice[: self._grain]
         if (tactic := self._tactics.get(group)) is None:
             departs = not group or random.random() < self._share ** (self._grain / 3)
@@ -72,7 +76,7 @@ class Sampler:
         return ranks.index(max(ranks))
 
     def crowded(self, choice: Choice) -> int:
-        """Together with the run's other crowded choices: at one instant, or within a frame."""
+        """Together with the run's other crowded choices: at one instant, or within a few frames."""
         if choice.origin is None:
             return self.uniform(choice)
         if self._crowd is None:

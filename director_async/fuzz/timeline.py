@@ -76,21 +76,25 @@ class Timeline:
         counts: dict[str, int] = {}
         earlier = last = ""
         last_time = last_frame = in_instant = in_frame = 0
+        # The latest arrivals with no empty frame among them, and the frames between each two.
+        burst: tuple[Hashable, ...] = ()
         for time, what, frame, is_arrival in self._moments:
             count = counts[what] = counts.get(what, 0) + 1
             this = what if count == 1 else f"{what} {min(count, _COUNTED)}"
             found.setdefault((this,), time)
-            if is_arrival:
-                gap = time - last_time
-                in_instant = 1 if gap else min(in_instant + 1, _COUNTED)
-                in_frame = 1 if frame != last_frame else min(in_frame + 1, _COUNTED)
-                distance = 0 if gap == 0 else 1 if gap <= 1000 else 2 if in_frame > 1 else 3
-                found[(("at one instant", in_instant),)] = time
-                found[(("in one frame", in_frame),)] = time
-                found[last, this, distance] = found[earlier, last, this] = time
-                earlier, last, last_time, last_frame = last, this, time, frame
-            else:
+            if not is_arrival:
                 found[last, this] = time
+                continue
+            gap, frames = time - last_time, frame - last_frame
+            in_instant = 1 if gap else min(in_instant + 1, _COUNTED)
+            in_frame = 1 if frames else min(in_frame + 1, _COUNTED)
+            distance = 0 if gap == 0 else 1 if gap <= 1000 else min(2 + frames, 4)
+            burst = (*burst[-5:], frames, this) if burst and frames < 2 else (this,)
+            found[(("at one instant", in_instant),)] = time
+            found[(("in one frame", in_frame),)] = time
+            found[(("in a burst", burst[-2::-2]),)] = time
+            found[last, this, distance] = found[earlier, last, this] = found[burst] = time
+            earlier, last, last_time, last_frame = last, this, time, frame
         return found
 
     def landmarks(self) -> Landmarks:

@@ -15,10 +15,15 @@ def finding(report):
     return report.runs, report.orders, report.failure and report.failure.schedule
 
 
-def test_a_seed_gives_the_same_finding_with_any_number_of_jobs():
-    alone = explore(late_reply(repaired=False), seed=2)
-    assert alone.runs > 30, "the search must be long enough to learn from earlier runs"
-    assert finding(explore(late_reply(repaired=False), seed=2, jobs=3)) == finding(alone)
+@pytest.fixture(scope="module")
+def alone():
+    """A search in one process that is long enough to learn from its earlier runs."""
+    reports = (explore(late_reply(repaired=False), seed=seed) for seed in range(20))
+    return next(report for report in reports if report.runs > 40)
+
+
+def test_a_seed_gives_the_same_finding_with_any_number_of_jobs(alone):
+    assert finding(explore(late_reply(repaired=False), seed=alone.seed, jobs=3)) == finding(alone)
 
 
 def test_surveys_and_enumeration_are_the_same_with_jobs():
@@ -41,7 +46,7 @@ def test_without_fork_a_scenario_travels_by_value_or_is_refused(monkeypatch):
         explore(downloads(lambda win, seen: lock.locked()), jobs=2)
 
 
-def test_a_dask_campaign_survives_the_loss_of_a_worker():
+def test_a_dask_campaign_survives_the_loss_of_a_worker(alone):
     distributed = pytest.importorskip("distributed")
     scenario = late_reply(repaired=False)
     cluster = distributed.LocalCluster(
@@ -54,9 +59,9 @@ def test_a_dask_campaign_survives_the_loss_of_a_worker():
             if runs == 15:
                 os.kill(victim, signal.SIGKILL)
 
-        report = explore(scenario, seed=2, scheduler=cluster.scheduler_address, progress=progress)
-    assert report.runs > 30
-    assert finding(report) == finding(explore(scenario, seed=2))
+        address = cluster.scheduler_address
+        report = explore(scenario, seed=alone.seed, scheduler=address, progress=progress)
+    assert finding(report) == finding(alone)
 
 
 def test_a_malformed_scheduler_address_is_refused():
