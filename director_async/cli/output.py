@@ -1,6 +1,7 @@
 """Printing a run as it plays."""
 
 import contextlib
+import io
 import sys
 from collections.abc import Iterator
 from enum import StrEnum
@@ -30,7 +31,9 @@ def printing(form: Format, rules: "Rules") -> Iterator["Sink"]:
     elif form is Format.JSONL:
         from director_async.traces.jsonl import JsonlWriter
 
-        yield JsonlWriter(sys.stdout, rules.name)
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8")  # Whatever the console's own encoding is.
+        yield JsonlWriter(sys.stdout, rules)
     else:
         from rich.console import Console
 

@@ -1,5 +1,14 @@
 """Text from a movie or a script, made safe to show."""
 
+import re
+
+_ADDRESS = re.compile(r"\b0x[0-9a-f]{6,}", re.IGNORECASE)
+
+
+def without_addresses(text: str) -> str:
+    """An object's address differs from run to run."""
+    return _ADDRESS.sub("0x...", text)
+
 
 def printable(text: str, keep: str = "") -> str:
     """Spell out control characters, but for those in `keep`, so that none can steer a terminal."""

@@ -1,1 +1,1 @@
-"""Tools that work on traces alone."""
+"""Tools that work on traces alone: read, check, compare and draw them."""

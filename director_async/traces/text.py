@@ -1,6 +1,6 @@
 """The trace as indented text, with repeats folded."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from rich.style import Style
@@ -9,8 +9,13 @@ from director_async import Record
 from director_async.model.events import LIFECYCLE_EVENTS
 from director_async.model.text import printable
 
+from .entry import Entry
+
 LONGEST_FOLD = 5_000
 """Lines held back while looking for a repeat, which bounds the memory of a stream."""
+
+DEEPEST_INDENT = 64
+LONGEST_QUOTE = 400
 
 _STYLES = {
     **dict.fromkeys(LIFECYCLE_EVENTS, "bold"),
@@ -30,19 +35,20 @@ class Line(NamedTuple):
     starts: str = ""
     """The event, if no handler encloses it."""
     timing: str = ""
+    window: str = ""
 
     def __str__(self) -> str:
         return f"{self.t:10.3f}  {self.place:<14} {self.text}{self.timing}"
 
 
-def describe(record: Record) -> str:
+def describe(record: Record | Entry) -> str:
     """One record in words, without its time and place."""
     if record.event == "handler":
         sprite = f" (sprite {record.channel})" if record.channel else ""
-        return printable(f"{record.script}.{record.name}{sprite}")
+        return printable(".".join(filter(None, (record.script, record.name or "handler"))) + sprite)
     words = [record.event]
     if record.event in ("go", "play"):
-        words.append(f'"{record.detail}"' if record.detail else str(record.target))
+        words.append(f'"{record.detail}"' if record.detail else str(record.target or ""))
         words.append(f'of movie "{record.name}"' if record.name else "")
     else:
         words.append(record.name or "")
@@ -55,17 +61,41 @@ def describe(record: Record) -> str:
     )
 
 
+def place_of(record: Record | Entry) -> str:
+    window = "" if record.window in (None, "stage") else f"{record.window}/"
+    frame = "" if record.frame is None else f":{record.frame}" if record.movie else record.frame
+    return printable(f"{window}{record.movie or ''}{frame}")
+
+
+def indented(record: Record | Entry) -> str:
+    depth = min(record.depth or 0, DEEPEST_INDENT)
+    return "  " * (2 * depth + (record.event == "handler")) + describe(record)
+
+
+def quote(marked: Sequence[tuple[str, int, Entry]]) -> list[str]:
+    """Lines of a log as a table: a mark, the line number, and whatever fields they have."""
+    rows = [
+        (str(number), "" if entry.t is None else f"{entry.t:.3f}", place_of(entry))
+        for _, number, entry in marked
+    ]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = []
+    for (mark, _, entry), (number, t, place) in zip(marked, rows, strict=True):
+        cells = number.rjust(widths[0]), t.rjust(widths[1]), place.ljust(widths[2]), indented(entry)
+        lines.append(f"{mark} {'  '.join(filter(None, cells))}"[:LONGEST_QUOTE])
+    return lines
+
+
 def to_line(record: Record) -> Line:
-    window = "" if record.window == "stage" else f"{record.window}/"
-    indent = "  " * (2 * record.depth + (record.event == "handler"))
     is_due = record.due is not None and record.due != record.t
     return Line(
         record.t,
-        printable(f"{window}{record.movie}:{record.frame}"),
-        indent + describe(record),
+        place_of(record),
+        indented(record),
         _STYLES.get(record.event, "dim" if record.due is None else "blue"),
         record.event if record.depth == 0 and record.event != "handler" else "",
         f"  [due at {record.due:.3f}]" if is_due else "",
+        record.window,
     )
 
 
@@ -76,10 +106,10 @@ class Folder:
         self, is_cut: Callable[[Line], bool], event: str, emit: Callable[[Line], object]
     ) -> None:
         self._is_cut, self._event, self._emit = is_cut, event, emit
-        self._shown: list[tuple[str, str]] = []
         self._block: list[Line] = []
-        self._repeats = 0
-        self._last_repeat = Line(0, "", "", "")
+        # By window, as the blocks of several windows alternate.
+        self._shown: dict[str, list[tuple[str, str]]] = {}
+        self._repeats: dict[str, tuple[int, Line]] = {}
 
     def __call__(self, line: Line) -> None:
         if self._is_cut(line) or len(self._block) >= LONGEST_FOLD:
@@ -92,23 +122,26 @@ class Folder:
 
     def _end_block(self) -> None:
         block, self._block = self._block, []
-        shape = [(line.place, line.text) for line in block]
-        size = len(self._shown)
+        if not block:
+            return
+        first, shape = block[0], [(line.place, line.text) for line in block]
+        shown = self._shown.get(first.window, [])
+        size = len(shown)
         is_whole = all(line.starts for line in block[size : size + 1])
-        if size and shape[:size] == self._shown and is_whole and block[0].starts == self._event:
-            self._repeats, self._last_repeat = self._repeats + 1, block[0]
+        if size and shape[:size] == shown and is_whole and first.starts == self._event:
+            repeats, _ = self._repeats.get(first.window, (0, first))
+            self._repeats[first.window] = repeats + 1, first
             block = block[size:]  # What arrived after the repeat still shows.
         else:
-            self._shown = shape
+            self._shown[first.window] = shape
         if block:
             self._report_repeats()
             for line in block:
                 self._emit(line)
 
     def _report_repeats(self) -> None:
-        repeats, self._repeats = self._repeats, 0
-        if repeats:
-            last = self._last_repeat
+        pending, self._repeats = self._repeats, {}
+        for repeats, last in sorted(pending.values(), key=lambda it: it[1].t):
             what = "frame" if self._event == "exitFrame" else self._event
             times = "once more" if repeats == 1 else f"{repeats:,} more times"
             self._emit(Line(last.t, last.place, f"... the same {what}, {times}", "italic"))

@@ -1,0 +1,45 @@
+"""The `view` command."""
+
+from itertools import takewhile
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Option
+
+from director_async.model.errors import InputError
+from director_async.model.text import printable
+
+from .check import RuleOption, RulesOption, TraceArgument, check_log
+
+
+def view(
+    trace: TraceArgument,
+    output: Annotated[
+        Path,
+        Option(
+            "--output", "-o", metavar="FILE", help="An .html page, or .json to open in Perfetto."
+        ),
+    ],
+    rules: RulesOption = None,
+    rule: RuleOption = None,
+) -> None:
+    """Draw a trace as a timeline. Its error is marked, or else its first broken rule."""
+    from director_async.traces import page
+    from director_async.traces.perfetto import write_chrome_trace
+    from director_async.traces.source import open_trace
+
+    if output.exists() and trace.exists() and output.samefile(trace):
+        raise InputError(f"{output} is the trace itself: name another file to write")
+    with open_trace(trace) as log:
+        if output.suffix.lower() == ".json":
+            write_chrome_trace([entry for _, entry in log], output)
+        else:
+            failure = page.own_failure(log)
+            if failure is None and (broken := check_log(log, rules, rule).violation):
+                failure = page.Failure(broken.line, f"{broken.what} (rule {broken.rule})")
+            # A page holds only so many records, and they must include the failure.
+            last = max(page.MOST_RECORDS, failure.line + 1000) if failure else float("inf")
+            lines = takewhile(lambda line: line[0] <= last, log)
+            page.write_lines(lines, output, title=Path(log.name).name, failure=failure)
+    typer.echo(printable(f"Wrote {output}"))

@@ -1,0 +1,164 @@
+"""Every state that a window could be in, given its log so far.
+
+A log rarely holds everything, so between records a state may change by whatever the log never
+records. A record breaks the rules only if no state can take it.
+"""
+
+import functools
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from director_async import EVENTS, Rules
+
+from ..survey import Survey
+from ..vocabulary import CALLS, COMMANDS, CYCLE, DELIVERIES, HANDLERS, INPUT, UNPLACED
+from . import calls, steps
+from .gaps import Gaps, logs_calls
+from .steps import ANY_JUMP, Frame, Jump, Owed, Phase, Running, Send, State
+
+MOST_STATES = 12_000
+"""With more candidates than this, a window goes unchecked until its next top-level event."""
+
+UNKNOWN = State(Phase.UNKNOWN)
+_RESUMPTIONS = frozenset({"playDone", "resume"})
+ALPHABET = CYCLE | DELIVERIES | CALLS | UNPLACED | HANDLERS | COMMANDS | _RESUMPTIONS
+
+
+class Symbol(NamedTuple):
+    """As much of a record as the order depends on."""
+
+    event: str
+    depth: int | None
+    inside: int
+    """The handlers at lesser depths than this have certainly not ended since the last record."""
+    frames: frozenset[Frame] | None = None
+    """What its frame can be described as, if it has one."""
+    handles: str | None = None
+    """For a handler, the event that it is named after."""
+    jumps: tuple[Jump, ...] = ()
+    """For a go or play, what it may mean."""
+    may_be_hold: bool = False
+
+
+class Automaton:
+    def __init__(self, rules: Rules, survey: Survey, *, is_stage: bool) -> None:
+        self.rules, self.survey = rules, survey
+        self.gaps = Gaps(rules, survey, is_stage=is_stage)
+        self.gave_up = False
+        self.advance = functools.lru_cache(maxsize=512)(self._advance)
+
+    def initial(self) -> frozenset[State]:
+        """A log begins with its movie, or else anywhere in the cycle."""
+        sequences = steps.entry(self.rules, 0, Frame.ANY), steps.startup(self.rules, 0, Frame.ANY)
+        cut = (State(Phase.WAITING, it[n:]) for it in sequences for n in range(len(it) + 1))
+        return frozenset({State(Phase.READY), *cut})
+
+    def _advance(self, states: frozenset[State], symbol: Symbol) -> frozenset[State]:
+        reached, unexplored = set(states), list(states)
+        while unexplored:
+            if len(reached) > MOST_STATES:
+                self.gave_up = True
+                parked = frozenset().union(*(state.parked for state in reached))
+                return frozenset(self._take(UNKNOWN._replace(parked=parked), symbol))
+            new = set(self.gaps.moves(unexplored.pop(), symbol.inside)) - reached
+            reached |= new
+            unexplored += new
+        return frozenset(after for state in reached for after in self._take(state, symbol))
+
+    def _take(self, state: State, symbol: Symbol) -> Iterable[State]:
+        if symbol.event in _RESUMPTIONS:  # A parked stack comes back, which is not tracked.
+            return [UNKNOWN]
+        if state.phase is Phase.UNKNOWN:
+            return self._find_footing(state, symbol)
+        if symbol.event in UNPLACED:
+            return [state.push(Running(symbol.event, symbol.depth or 0))]
+        if symbol.frames is not None:
+            if state.frame not in symbol.frames:
+                return []
+            state = state._replace(frame=Frame.SAME)
+        if symbol.event in CYCLE:
+            return self._take_event(state, symbol)
+        if symbol.event in DELIVERIES:
+            return self._take_delivery(state, symbol)
+        return self._take_call(state, symbol)
+
+    def _find_footing(self, state: State, symbol: Symbol) -> list[State]:
+        if symbol.depth or not (symbol.event == "exitFrame" or symbol.event in DELIVERIES):
+            return [state]
+        phases = [Phase.EXITED] if symbol.event == "exitFrame" else [Phase.WAITING, Phase.HELD]
+        frame = Frame.ANY if symbol.frames is None else Frame.SAME
+        return [
+            State(phase, (Running(symbol.event, 0),), frame, pending, state.parked)
+            for phase in phases
+            for pending in (None, *ANY_JUMP)
+        ]
+
+    def _take_event(self, state: State, symbol: Symbol) -> Iterator[State]:
+        event, depth = symbol.event, symbol.depth
+        match state.stack[:1]:
+            case (Owed(events),) if event in events:
+                yield state.push(Running(event, depth or 0))
+            case (Send() as step,) if step.event == event:
+                # G24 counts stepFrame, and does not say whether it is withheld too.
+                if event != "stepFrame" and calls.is_withheld(step, state, self.rules):
+                    return
+                if depth is None or (depth >= step.depth and bool(depth) == bool(step.depth)):
+                    yield state.sent(step, Running(event, depth or 0))
+
+    def _take_delivery(self, state: State, symbol: Symbol) -> Iterator[State]:
+        running = Running(symbol.event, symbol.depth or 0)
+        if symbol.event == "netMessage" and state.running()[:1] == ["checkNetMessages"]:
+            yield state.push(running)  # N14
+        elif not state.stack and not symbol.depth:
+            if state.phase is Phase.EXITED and self._may_be_held(symbol.event):
+                state = calls.hold(state)
+            if state.phase in (Phase.WAITING, Phase.HELD):
+                yield state.push(running)
+
+    def _may_be_held(self, event: str) -> bool:
+        """By an unlogged delay, which keeps input back, or a pause, which Director 6 dropped."""
+        rules = self.rules
+        lets_input_in = rules.input_during_delay or not rules.director_6_events
+        return not logs_calls(self.survey) and (event not in INPUT or lets_input_in)
+
+    def _take_call(self, state: State, symbol: Symbol) -> Iterator[State]:
+        event, rules = symbol.event, self.rules
+        if symbol.jumps:
+            state = calls.retarget(state)
+        if not state.stack and event == "go" and not symbol.depth:  # N9: the loop's own jump
+            yield from (State(Phase.HELD, (), state.frame, jump) for jump in symbol.jumps)
+            yield from (state._replace(pending=jump) for jump in symbol.jumps)
+        running = state.stack[0] if state.stack else None
+        if not isinstance(running, Running) or not self._fits(running, symbol):
+            return
+        if running.unlogged and calls.is_inert(event, running.event, rules):
+            return  # A logged call had its effect, unless the log shows why not.
+        depth = symbol.depth or 1
+        if symbol.may_be_hold and state.pending:  # A hold need not undo another handler's jump.
+            yield state
+        for jump in symbol.jumps:
+            if event == "go":
+                yield from map(self.gaps.tidy, calls.go(state, rules, jump, depth))
+            else:
+                yield from calls.play(state, rules, jump)
+            is_own = running.event and symbol.depth == running.depth + 1
+            if running.event == "tell" or (self.survey.several_windows and not is_own):
+                yield state._replace(pending=jump)  # Its caller, in another window, cannot wait.
+        if event == "updateStage":
+            yield from calls.update_stage(state, rules, depth)
+        elif event in CALLS:
+            yield state.push(Running(event, depth))
+        elif not symbol.jumps:
+            yield state if event in HANDLERS else calls.hold(state)
+
+    def _fits(self, running: Running, symbol: Symbol) -> bool:
+        """Whether the record can belong to these handlers."""
+        if symbol.depth is not None and symbol.depth != running.depth:
+            return symbol.depth > running.depth
+        if symbol.event not in HANDLERS:
+            return not symbol.depth
+        if symbol.handles in (None, running.event) or symbol.handles not in self.survey.events:
+            return True
+        if running.event:
+            return running.event not in EVENTS and running.event not in CYCLE
+        return symbol.depth is None and self.survey.several_windows

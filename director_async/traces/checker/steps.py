@@ -1,0 +1,181 @@
+"""What a window still has to do, and the sequences of events that the rules prescribe."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import NamedTuple, TypeAlias
+
+from director_async import Rules
+
+DIRECTOR_6_EVENTS = frozenset({"prepareMovie", "prepareFrame", "beginSprite", "endSprite"})
+
+
+class Frame(Enum):
+    """A frame, relative to the log so far. States hold no frame numbers, so that they recur."""
+
+    SAME = auto()
+    NEXT = auto()
+    TARGET = auto()
+    ANY = auto()
+
+
+class Phase(Enum):
+    """What the loop does once its stack is empty."""
+
+    READY = auto()
+    WAITING = auto()
+    EXITED = auto()
+    HELD = auto()
+    """By a pause or delay in exitFrame."""
+    STOPPED = auto()
+    UNKNOWN = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Send:
+    """An event that is due. At depth 0 it must be there exactly; otherwise at least that deep."""
+
+    event: str
+    depth: int
+    rule: str
+    optional: bool = False
+    repeats: bool = False
+    limited: bool = False
+    """Withheld at the nesting limit."""
+
+
+@dataclass(frozen=True, slots=True)
+class Move:
+    to: Frame
+
+
+@dataclass(frozen=True, slots=True)
+class Running:
+    """An event's handlers. They may call anything, or end at any moment."""
+
+    event: str
+    depth: int
+    unlogged: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Owed:
+    """The rest of an entry that a jump interrupted, where the rules leave its fate open."""
+
+    events: frozenset[str]
+
+
+Step: TypeAlias = Send | Move | Running | Owed
+
+
+class Jump(NamedTuple):
+    to: Frame
+    switches_movie: bool
+
+
+ANY_JUMP = Jump(Frame.ANY, False), Jump(Frame.ANY, True)
+
+
+class State(NamedTuple):
+    phase: Phase
+    stack: tuple[Step, ...] = ()
+    """The next step is the first."""
+    frame: Frame = Frame.ANY
+    pending: Jump | None = None
+    parked: frozenset[str] = frozenset()
+    """The events left over from entries that an unlogged play may have interrupted."""
+
+    def restart(self, stack: tuple[Step, ...]) -> "State":
+        """The loop makes its pending jump, or some other."""
+        return self._replace(phase=Phase.WAITING, stack=stack, pending=None)
+
+    def push(self, *steps: Step) -> "State":
+        return self._replace(stack=steps + self.stack)
+
+    def pop(self) -> "State":
+        return self._replace(stack=self.stack[1:])
+
+    def sent(self, step: Send, handlers: Running) -> "State":
+        state = self if step.repeats else self.pop()
+        return state if step.event in ("draw", "arrive") else state.push(handlers)
+
+    def running(self) -> list[str]:
+        return [step.event for step in self.stack if isinstance(step, Running)]
+
+
+def exists(event: str, rules: Rules) -> bool:
+    if event == "stepMovie":
+        return rules.step_movie
+    return rules.director_6_events or event not in DIRECTOR_6_EVENTS
+
+
+def _existing(rules: Rules, *steps: Step | None) -> tuple[Step, ...]:
+    return tuple(
+        step
+        for step in steps
+        if step is not None and (not isinstance(step, Send) or exists(step.event, rules))
+    )
+
+
+def _spans(event: str, depth: int, rule: str) -> Send:
+    return Send(event, depth, rule, optional=True, repeats=True)
+
+
+def _arrival(depth: int, rule: str) -> tuple[Send, Send]:
+    return (
+        Send("stepMovie", depth, "L3", optional=True, limited=True),
+        Send("enterFrame", depth, rule, limited=True),
+    )
+
+
+def entry(rules: Rules, depth: int, to: Frame, rule: str = "L4") -> tuple[Step, ...]:
+    """Leave one frame and enter another of the same movie."""
+    return _existing(
+        rules,
+        _spans("endSprite", depth, rule),
+        Move(to),
+        _spans("beginSprite", depth, rule),
+        Send("arrive", depth, rule),
+        Send("stepFrame", depth, rule, limited=rules.step_frame_counts_as_nesting),
+        Send("prepareFrame", depth, rule),
+        Send("draw", depth, rule),
+        *_arrival(depth, rule),
+    )
+
+
+def startup(rules: Rules, depth: int, to: Frame, rule: str | None = None) -> tuple[Step, ...]:
+    rule = rule or ("L1" if rules.director_6_events else "L3")
+    draw = Send("draw", depth, "L1")
+    step = Send("stepFrame", depth, "L2", limited=rules.step_frame_counts_as_nesting)
+    return _existing(
+        rules,
+        Move(to),
+        Send("prepareMovie", depth, rule),
+        _spans("beginSprite", depth, rule),
+        step if rules.step_frame_in_first_frame else None,
+        Send("prepareFrame", depth, rule),
+        draw if rules.draw_before_start_movie else None,
+        Send("startMovie", depth, rule),
+        Send("arrive", depth, rule),
+        None if rules.draw_before_start_movie else draw,
+        *_arrival(depth, rule),
+    )
+
+
+def shutdown(rules: Rules, depth: int, rule: str, *, optional: bool) -> tuple[Step, ...]:
+    steps = _spans("endSprite", depth, rule), Send("stopMovie", depth, rule, optional)
+    return _existing(rules, *(steps[::-1] if rules.stop_movie_before_end_sprite else steps))
+
+
+def jump(rules: Rules, depth: int, to: Jump) -> tuple[Step, ...]:
+    if to.switches_movie:
+        return shutdown(rules, depth, "G15", optional=False) + startup(rules, depth, to.to, "G15")
+    return entry(rules, depth, to.to, "G1" if depth else "L4")
+
+
+def update_stage(rules: Rules, depth: int) -> tuple[Step, ...]:
+    return _existing(
+        rules,
+        Send("stepFrame", depth, "U1"),
+        Send("prepareFrame", depth, "U1") if rules.update_stage_prepares_frame else None,
+        Send("draw", depth, "U1"),
+    )

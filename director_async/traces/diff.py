@@ -1,0 +1,195 @@
+"""The first point at which two logs part."""
+
+from collections import deque
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from itertools import chain, islice, zip_longest
+from typing import Literal, NamedTuple
+
+from director_async import EVENTS
+
+from .entry import Entry, Line, Log
+from .survey import FIELDS, Survey, survey
+from .vocabulary import CYCLE, DELIVERIES, KNOWN, ROUTED_LEVELS, UNPLACED, spell
+
+ROWS_BEFORE, ROWS_AFTER, LOOKAHEAD = 5, 8, 60
+
+_SIGNS_OF_A_FULL_LOG = ("enterFrame", "exitFrame", "stepFrame", "draw", "handler")
+_IDLE_WORK = ("handler", "return", "put", "pass", "busy")
+_SENT = (CYCLE | DELIVERIES | UNPLACED) - {"arrive", "draw"}
+
+
+class Row(NamedTuple):
+    side: Literal[" ", "-", "+"]
+    """Both logs, the first alone, or the second alone."""
+    line: Line
+
+
+@dataclass(frozen=True)
+class Divergence:
+    agreed: int
+    first: Line | None
+    second: Line | None
+    """None where a log has ended."""
+    fields: list[str]
+    """The fields that differ, if the two records are of one event."""
+    rows: list[Row]
+
+
+@dataclass(frozen=True)
+class Comparison:
+    compared: int
+    divergence: Divergence | None
+    left_out: list[str]
+    """Events that only one of the logs records."""
+    handled_only: bool
+
+
+class Lens:
+    """Which fields of which events count."""
+
+    def __init__(self, fields: Mapping[str, Collection[str]], *, skips_gaps: bool = False) -> None:
+        self._fields, self._skips_gaps = fields, skips_gaps
+
+    def differences(self, first: Entry, second: Entry) -> list[str]:
+        if first.event != second.event:
+            return ["event"]
+        return [
+            name
+            for name in self._fields.get(first.event, ())
+            if (one := getattr(first, name)) != (other := getattr(second, name))
+            and _plain(name, one) != _plain(name, other)
+            and not (self._skips_gaps and None in (one, other))
+        ]
+
+    def key(self, entry: Entry) -> tuple[object, ...]:
+        names = self._fields.get(entry.event, ())
+        if self._skips_gaps:
+            names = [name for name in names if name in ("name", "detail")]
+        return entry.event, *(_plain(name, getattr(entry, name)) for name in names)
+
+
+def _plain(name: str, value: object) -> object:
+    """Director's names ignore case."""
+    return value.casefold() if isinstance(value, str) and name != "detail" else value
+
+
+def diff(
+    first: Log, second: Log, *, time: bool = False, idle: bool = False, ignore: Collection[str] = ()
+) -> Comparison:
+    """Compare what both logs record. Both are streamed."""
+    one, other = survey(first), survey(second)
+    handled_only = one.handled_only or other.handled_only
+    left_out = _unshared(one, other) | _unshared(other, one)
+    # Whether a handler has a `return` depends on how long it took.
+    hidden = {*left_out, *map(spell, ignore), *(() if time else ("return",))}
+
+    def prepared(log: Log, found: Survey) -> Iterator[Line]:
+        lines = iter(log) if idle else without_idle(log)
+        if handled_only:
+            lines = _handled(lines, found)
+        return (line for line in lines if line[1].event not in hidden)
+
+    lens = Lens(_shared_fields(one, other, time, handled_only), skips_gaps=handled_only)
+    compared, divergence = align(prepared(first, one), prepared(second, other), lens)
+    return Comparison(compared, divergence, sorted(left_out & KNOWN), handled_only)
+
+
+def align(
+    first: Iterable[Line], second: Iterable[Line], lens: Lens
+) -> tuple[int, Divergence | None]:
+    """How many records agree, and what follows them."""
+    firsts, seconds = iter(first), iter(second)
+    recent: deque[Line] = deque(maxlen=ROWS_BEFORE)
+    agreed = 0
+    for one, other in zip_longest(firsts, seconds):
+        fields = lens.differences(one[1], other[1]) if one and other else ["event"]
+        if fields:
+            rest = [
+                list(islice(chain([line] if line else [], lines), LOOKAHEAD))
+                for line, lines in ((one, firsts), (other, seconds))
+            ]
+            rows = [*(Row(" ", line) for line in recent), *_aligned(rest[0], rest[1], lens)]
+            return agreed, Divergence(agreed, one, other, sorted({*fields} - {"event"}), rows)
+        recent.append(one)
+        agreed += 1
+    return agreed, None
+
+
+def _aligned(first: list[Line], second: list[Line], lens: Lens) -> list[Row]:
+    """The next few records of each, lined up again where they meet."""
+    keys = [[lens.key(entry) for _, entry in lines] for lines in (first, second)]
+    if keys[0][:1] == keys[1][:1]:  # They differ in a field that the keys leave out.
+        keys[0][0] = ()
+    rows: list[Row] = []
+    for tag, start, end, other_start, other_end in SequenceMatcher(
+        None, keys[0], keys[1]
+    ).get_opcodes():
+        if tag == "equal":
+            rows += [Row(" ", line) for line in first[start:end][:2]]
+        else:
+            rows += [Row("-", line) for line in first[start:end][:ROWS_AFTER]]
+            rows += [Row("+", line) for line in second[other_start:other_end][:ROWS_AFTER]]
+        if tag == "equal" or max(end - start, other_end - other_start) > ROWS_AFTER:
+            break
+    return rows
+
+
+def without_idle(lines: Iterable[Line]) -> Iterator[Line]:
+    """The number of idles is a matter of timing. Any jump that one makes still shows."""
+    is_idling = False
+    for line in lines:
+        entry = line[1]
+        is_idling = entry.event == "idle" or (is_idling and entry.event in _IDLE_WORK)
+        if not is_idling:
+            yield line
+
+
+def _handled(lines: Iterable[Line], found: Survey) -> Iterator[Line]:
+    """What a log of handled events would hold: those events, their handlers, and messages."""
+    waiting: Line | None = None
+    for line in lines:
+        entry = line[1]
+        if entry.event in _SENT:
+            if found.handled_only and "handler" not in found.events:
+                yield line
+            else:
+                waiting = line
+        elif entry.event == "handler":
+            event = spell(entry.name or "")
+            if found.handled_only or (event in EVENTS and entry.level in (None, *ROUTED_LEVELS)):
+                if waiting is not None and waiting[1].event == event:
+                    yield waiting
+                waiting = None
+                yield line
+        elif entry.event == "put":
+            yield line
+
+
+def _unshared(full: Survey, other: Survey) -> set[str]:
+    """The events of `full` that `other` lacks, if `other` is plainly choosy about what it logs."""
+    if other.handled_only:
+        return {"handler", "put"} & (full.events.keys() - other.events.keys())
+    if full.handled_only:
+        return set()
+    if any(it in full.events and it not in other.events for it in _SIGNS_OF_A_FULL_LOG):
+        return (full.events.keys() | full.unknown) - other.events.keys() - other.unknown
+    return set()
+
+
+def _shared_fields(
+    one: Survey, other: Survey, time: bool, handled_only: bool
+) -> dict[str, Collection[str]]:
+    skipped = {"tempo", *(() if time else ("t", "due"))}
+    if handled_only:  # Each emulator has its own names for these.
+        skipped |= {"script", "window"}
+    return {
+        event: [
+            name
+            for name in FIELDS
+            if name in one.events[event] & other.events[event] - skipped
+            and (name != "detail" or event == "put")
+        ]
+        for event in one.events.keys() & other.events.keys()
+    }

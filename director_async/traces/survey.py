@@ -1,0 +1,54 @@
+"""A first reading of a log, to learn what it records and what it leaves out."""
+
+from dataclasses import dataclass, field
+from operator import attrgetter
+from typing import Any
+
+from .entry import Log
+from .vocabulary import KNOWN
+
+FIELDS = (
+    *("t", "window", "movie", "frame", "depth", "name", "channel"),
+    *("due", "target", "detail", "script", "level", "tempo"),
+)
+_values = attrgetter(*FIELDS)
+
+
+@dataclass
+class Survey:
+    records: int = 0
+    events: dict[str, set[str]] = field(default_factory=dict)
+    """Each known event that occurs, with the fields that it has at least once."""
+    unknown: set[str] = field(default_factory=set)
+    """A few of the other events."""
+    several_windows: bool = False
+    rules: str | dict[str, Any] | None = None
+    handled_only: bool = False
+
+    def has(self, name: str, event: str | None = None) -> bool:
+        """Whether that event, or any event, ever has the field."""
+        if event is not None:
+            return name in self.events.get(event, ())
+        return any(name in names for names in self.events.values())
+
+
+def survey(log: Log) -> Survey:
+    found = Survey()
+    shapes: set[tuple[str, tuple[type, ...]]] = set()
+    window = None
+    for _, entry in log:
+        if not found.records:
+            found.rules, found.handled_only = entry.rules, bool(entry.handled_only)
+        found.records += 1
+        if entry.event not in KNOWN:
+            if len(found.unknown) < 8:
+                found.unknown.add(entry.event[:40])
+            continue
+        shapes.add((entry.event, tuple(map(type, _values(entry)))))
+        if entry.window is not None:
+            found.several_windows |= window not in (None, entry.window)
+            window = entry.window
+    for event, types in shapes:
+        names = (name for name, kind in zip(FIELDS, types, strict=True) if kind is not type(None))
+        found.events.setdefault(event, set()).update(names)
+    return found

@@ -1,0 +1,174 @@
+import re
+import tracemalloc
+from itertools import cycle, islice
+from pathlib import Path
+
+import pytest
+
+from director_async import Rules
+from director_async.traces.checker import RULES, check
+from director_async.traces.entry import Entry
+
+from .logs import broken, command, saved, verdict
+
+START = "prepareMovie; beginSprite; prepareFrame; startMovie; enterFrame"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "enterFrame",
+        "enterFrame; enterFrame; enterFrame; enterFrame; exitFrame",
+        "exitFrame@9; exitFrame@2",
+        "enterFrame@3; exitFrame@3; enterFrame@1",
+        f"{START}; timeout; idle; netDone; mouseDown; timeout; exitFrame; endSprite; stopMovie",
+        f"{START}; stopMovie; {START}; exitFrame",
+        "stepFrame; prepareFrame; enterFrame; stepFrame; exitFrame",  # updateStage
+        "enterFrame; exitFrame; timeout; enterFrame",  # delay
+        "enterFrame; renderSprite; exitFrame; collectGarbage; enterFrame",
+        "enterFrame; .checkNetMessages; .netMessage; .netMessage; exitFrame",
+        "enterFrame; exitFrame; .pause; idle; mouseUp; .continue; enterFrame; .go; .enterFrame",
+        "prepareFrame; .go target=9; enterFrame@1; exitFrame@1",  # inert
+        "enterFrame; .ignored name=go; exitFrame",
+        "..draw; .enterFrame; idle; exitFrame",  # the end of a longer log
+        "enterFrame window=a; enterFrame window=b; exitFrame window=a; exitFrame window=b",
+        "enterFrame; .enterFrame; ..enterFrame",  # The second may come from an unlogged click.
+    ],
+)
+def test_a_log_that_some_run_could_write_is_accepted(text):
+    assert broken(text) is None
+
+
+@pytest.mark.parametrize(
+    ("text", "rules", "expected"),
+    [
+        ("enterFrame; exitFrame; exitFrame", "standard", ("L4", 3)),
+        ("prepareMovie; prepareFrame; enterFrame", "standard", ("L1", 3)),
+        ("prepareMovie; startMovie; prepareFrame; enterFrame", "standard", ("L1", 2)),
+        ("prepareMovie; prepareFrame; startMovie; draw", "mx", ("L1", 3)),
+        ("prepareMovie; stepFrame; prepareFrame; startMovie", "standard", ("L1", 2)),
+        ("startMovie; prepareFrame; enterFrame", "d4", ("L3", 2)),
+        ("exitFrame; prepareFrame; stepFrame; enterFrame", "standard", ("L4", 3)),
+        ("enterFrame; exitFrame; mouseDown; enterFrame", "standard", ("L5", 3)),
+        ("exitFrame; prepareFrame; timeout; enterFrame", "standard", ("O6", 3)),
+        ("exitFrame; prepareFrame; netDone; enterFrame", "standard", ("N3", 3)),
+        ("enterFrame; .netMessage", "standard", ("X1", 2)),
+        (f"{START}; stopMovie; endSprite", "standard", ("G15", 7)),
+        ("startMovie; enterFrame; stopMovie; exitFrame", "standard", ("G15", 4)),
+        ("enterFrame t=5; exitFrame t=4", "standard", ("X3", 2)),
+        ("enterFrame t=0; timeout t=5 due=300", "standard", ("O1", 2)),
+        ("beginSprite channel=2; beginSprite channel=1; prepareFrame", "mx", ("L6", 2)),
+        ("endSprite channel=2; endSprite channel=1; prepareFrame", "mx", ("L8", 3)),
+        ("exitFrame; prepareFrame; .go; .prepareFrame; .enterFrame", "mx", ("U4", 4)),
+        ("enterFrame; mouseUp; .go; exitFrame; enterFrame", "standard", ("G3", 4)),
+        ("enterFrame; mouseUp; .go; enterFrame; exitFrame", "deferred", ("G3", 4)),
+        ("exitFrame; .go; .enterFrame", "deferred", ("G1", 3)),
+        ("startMovie; .go; .enterFrame; enterFrame; exitFrame", "d5", ("G9", 4)),
+        ("enterFrame; idle; handler name=idle level=sprite", "standard", ("R12", 3)),
+        ("exitFrame; handler name=exitFrame level=sprite", "d4", ("R9", 2)),
+        ("keyUp; handler name=keyUp level=movie; handler name=keyUp level=frame", "d4", ("R1", 3)),
+        ("idle; handler name=idle level=movie; handler name=idle level=movie", "d4", ("R11", 3)),
+        (
+            "idle; handler name=idle level=frame; handler name=idle level=movie; .pass",
+            "d4",
+            ("R2", 3),
+        ),
+        ("enterFrame; handler name=exitFrame; exitFrame", "standard", ("X2", 2)),
+    ],
+)
+def test_the_first_broken_rule_is_named(text, rules, expected):
+    assert broken(text, rules) == expected
+
+
+def test_a_script_may_detach_a_behavior_and_attach_it_again():
+    heard = "exitFrame; handler name=exitFrame level=sprite channel=1 script=Wheel"
+    text = f"beginSprite channel=1; enterFrame; {heard}; .put; enterFrame; exitFrame; enterFrame"
+    assert broken(f"{text}; {heard}; endSprite channel=1") == ("R10", 10)
+    assert broken(f"{text}; .behaviors channel=1; {heard}; endSprite channel=1") is None
+
+
+def test_a_log_of_handled_events_may_have_gaps_but_not_disorder():
+    gaps = "enterFrame; exitFrame; exitFrame"
+    assert broken(gaps, "d4") == ("L4", 3)
+    assert broken(gaps, "d4", handled_only=True) is None
+    assert broken("arrive; exitFrame; exitFrame", "d4", handled_only=True) == ("L4", 3)
+
+
+def test_it_says_what_it_cannot_tell():
+    doubts = " ".join(verdict("enterFrame; tick").cannot_tell)
+    for missing in ("tick", "exitFrame", "`go`", "`depth`", "`frame`", "`t`", "`handler`"):
+        assert missing in doubts
+
+
+def test_windows_that_cannot_be_told_apart_are_not_judged():
+    found = verdict("exitFrame; windowOpen name=w; exitFrame; enterFrame")
+    assert found.violation is None
+    assert "`window`" in found.cannot_tell[0]
+
+
+def test_the_report_has_the_rule_its_evidence_the_line_and_its_context(tmp_path):
+    trace = saved(tmp_path / "t", "enterFrame@2; exitFrame@2; .go@2 target=3; enterFrame@3; idle@3")
+    result = command("check", trace)
+    assert result.exit_code == 1
+    assert result.stdout.replace(str(trace), "t").splitlines() == [
+        "t, line 4: enterFrame should have come inside the calling handler",
+        "",
+        "  1  2  enterFrame",
+        "  2  2  exitFrame",
+        "  3  2      go 3",
+        "> 4  3  enterFrame",
+        "  5  3  idle",
+        "",
+        "This breaks rule G1 (evidence: observed). " + RULES["G1"].statement,
+        f"In the standard set, `go` is suspend. Sources: {Rules.evidence()['go'].sources}.",
+        "Up to this line, the trace obeys: deferred.",
+    ]
+    assert command("check", trace, "--rules", "Deferred").exit_code == 0
+    assert command("check", trace, "--rule", "go=defer").exit_code == 0
+
+
+@pytest.mark.parametrize(
+    "options", [["--rules", "deferred"], ["--rules", "d4"], ["--rule", "go=defer"]]
+)
+def test_a_trace_names_its_own_rules(options):
+    trace = command("run", "director_async.examples.loader", "--format", "jsonl", *options).stdout
+    assert command("check", "-", input=trace).exit_code == 0
+    assert command("check", "-", "--rules", "standard", input=trace).exit_code == 1
+
+
+def test_text_from_the_log_cannot_steer_the_terminal(tmp_path):
+    evil = "\x1b[2J\x9b\n"
+    records = [Entry(evil), Entry("enterFrame", movie=evil), Entry("idle", depth=1, name=evil)]
+    for trace in (records, records[:2]):
+        printed = command("check", saved(tmp_path / "t", trace)).stdout
+        assert r"\x1b[2J\x9b\n" in printed
+        assert printed.replace("\n", "").isprintable()
+
+
+def test_each_rule_has_the_grade_that_the_docs_give_it():
+    docs = (Path(__file__).parents[2] / "docs" / "evidence.md").read_text(encoding="utf-8")
+    grades = dict(re.findall(r"^\| (\w+) \|.*\| (.*) \|$", docs, re.MULTILINE))
+    for number, rule in RULES.items():
+        assert rule.grade in grades[number], number
+        assert rule.disputed_in in (None, *Rules.evidence())
+
+
+class Endless:
+    """Every frame is new, and so is every timeout's name."""
+
+    def __init__(self, length):
+        self.length = length
+
+    def __iter__(self):
+        events = cycle(("enterFrame", "timeoutSet", "timeout", "timeoutForget", "exitFrame"))
+        for n, event in enumerate(islice(events, self.length)):
+            yield n + 1, Entry(event, t=n, frame=n // 5 + 1, name=f"timer {n // 5}")
+
+
+def test_a_log_is_streamed():
+    tracemalloc.start()
+    found = check(Endless(15_000))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert found.violation is None
+    assert peak < 1_000_000  # The records alone would take three times as much.

@@ -1,0 +1,65 @@
+"""The checker and the engine, each against the other."""
+
+from itertools import pairwise
+
+import msgspec
+import pytest
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
+
+from director_async import RULE_SETS
+from director_async.examples import loader
+from director_async.model.events import LIFECYCLE_EVENTS
+from director_async.traces.vocabulary import CYCLE, DELIVERIES
+
+from ..strategies import custom_rules, scenarios
+from .logs import broken, played, verdict, without
+
+FIELDS = ("t", "frame", "depth", "name", "channel", "target", "level", "script", "movie")
+
+
+@pytest.mark.parametrize("rules", [*map(st.just, RULE_SETS), custom_rules], ids=[*RULE_SETS, "mix"])
+@settings(max_examples=25)
+@given(st.data())
+def test_every_trace_of_the_engine_is_accepted(rules, data):
+    scenario = data.draw(scenarios(rules))
+    assert verdict(played(scenario, may_fail=True), scenario.rules).violation is None
+
+
+@settings(max_examples=25)
+@given(scenarios(), st.sets(st.sampled_from(FIELDS)), st.booleans())
+def test_so_is_any_part_of_one(scenario, stripped, only_lifecycle):
+    records = without(played(scenario, may_fail=True), *stripped)
+    if only_lifecycle:
+        assume(all(record.event != "pause" for record in records))
+        records = [it for it in records if it.event in LIFECYCLE_EVENTS or it.event in DELIVERIES]
+    assert verdict(records, scenario.rules).violation is None
+
+
+@pytest.mark.parametrize("rules", RULE_SETS)
+def test_losing_doubling_or_swapping_an_event_is_caught(rules):
+    records = played(loader.scenario.replace(rules=rules, seconds=0.04))
+    events = [n for n, record in enumerate(records) if record.event in CYCLE]
+    for n, after in pairwise(events[1:]):
+        swapped = list(records)
+        swapped[n], swapped[after] = (
+            msgspec.structs.replace(records[after], t=records[n].t),
+            msgspec.structs.replace(records[n], t=records[after].t),
+        )
+        assert broken(swapped, rules), records[n]
+        assert broken(records[: n + 1] + records[n:], rules), records[n]
+        # A movie may go without stepMovie, and a log without a whole kind of event.
+        is_repeated = sum(record.event == records[n].event for record in records) > 1
+        if records[n].event == "startMovie" or (is_repeated and records[n].event != "stepMovie"):
+            assert broken(records[:n] + records[n + 1 :], rules), records[n]
+
+
+def test_a_log_may_begin_and_end_anywhere():
+    records = played(loader.scenario.replace(seconds=0.04))
+    for cut in range(1, len(records)):
+        assert broken(records[cut:]) is None, cut
+        assert broken(records[:cut]) is None, cut
+
+
+def test_a_full_trace_leaves_nothing_in_doubt():
+    assert verdict(played(loader.scenario)).cannot_tell == []

@@ -1,0 +1,110 @@
+"""These logs are made up, in the wording of ScummVM 2.7.0 and of its later source."""
+
+from director_async import Movie, Scenario
+from director_async.traces.diff import diff
+from director_async.traces.source import TraceFile
+
+from .logs import command, log, played
+
+STARS = "*" * 30
+
+
+def handler(event, kind="MovieScript", member=1):
+    return f"Lingo::processEvent({event}, {kind}, member {member}): executing event handler"
+
+
+def banner(frame, time=700):
+    return f"{STARS}  Current frame: {frame}, time: {time}"
+
+
+def movie(verb, name):
+    return f"@@@@   {verb} movie '{name}' in ''"
+
+
+def imported(tmp_path, *lines):
+    opening = ["WARNING: No LINGO.INI!", "Switching to Director v404", movie("Loading", "a.dir")]
+    (tmp_path / "log").write_bytes("\r\n".join([*opening, *lines]).encode("mac_roman"))
+    return TraceFile(tmp_path / "log")
+
+
+def summary(trace, *fields):
+    return [tuple(getattr(entry, name) for name in ("event", *fields)) for _, entry in trace]
+
+
+def test_handlers_frames_and_messages_are_read(tmp_path):
+    trace = imported(
+        tmp_path,
+        banner(2),
+        handler("enterFrame", "ScoreScript", 4),
+        '-- "ahoy"',
+        "Lingo::processEvent(exitFrame, ScoreScript, member 4): no handler",
+        "Cast::loadCastInfo(): Café",
+        handler("enterFrame"),
+        handler("idle"),
+        handler("idle"),
+    )
+    number, first = next(iter(trace))
+    assert (number, first.rules, first.handled_only, first.t) == (5, "d4", True, 700)
+    assert summary(trace, "frame", "script", "detail") == [
+        ("arrive", 2, None, None),
+        ("enterFrame", 2, None, None),
+        ("handler", 2, "member 4", None),
+        ("put", 2, None, "ahoy"),
+        ("handler", 2, "member 1", None),
+        *[("idle", 2, None, None), ("handler", 2, "member 1", None)] * 2,
+    ]
+
+
+def test_a_switch_keeps_its_window_and_another_movie_gets_its_own(tmp_path):
+    trace = imported(
+        tmp_path,
+        *(movie("Switching to", "b.dir"), movie("Loading", "b.dir"), handler("startMovie")),
+        *(movie("Loading", "c.dir"), handler("startMovie")),
+        *(movie("Stepping", "b.dir"), banner(1)),
+    )
+    assert [it for it in summary(trace, "window", "movie") if it[0] != "handler"] == [
+        ("startMovie", "stage", "b.dir"),
+        ("startMovie", "c.dir", "c.dir"),
+        ("arrive", "stage", "b.dir"),
+    ]
+
+
+def test_later_versions_name_the_channel_of_a_span(tmp_path):
+    starting = "Lingo::processEvents: starting event script ({}, ScoreScript, member 3, {})".format
+    lines = starting("beginSprite", 2), starting("beginSprite", 5), starting("enterFrame", 2)
+    assert summary(imported(tmp_path, banner(1), *lines), "channel") == [
+        ("beginSprite", 2),
+        ("beginSprite", 5),
+        ("arrive", None),
+        ("enterFrame", None),
+    ]
+
+
+def test_check_allows_for_unhandled_events_and_still_finds_disorder(tmp_path):
+    frames = banner(1), handler("exitFrame"), banner(2), banner(3), handler("exitFrame")
+    imported(tmp_path, *frames)
+    assert command("check", tmp_path / "log").exit_code == 0
+    imported(tmp_path, *frames, handler("enterFrame"))
+    result = command("check", tmp_path / "log")
+    assert (result.exit_code, "line 9: enterFrame came" in result.stdout) == (1, True)
+
+
+def test_diff_compares_only_the_events_that_had_a_handler(tmp_path):
+    class Main:
+        def exit_frame(self, win):
+            win.put(win.frame)
+
+    ours = log(played(Scenario(Movie("A.DIR", frames=2, scripts=[Main]), rules="d4")))
+    first = banner(1), handler("idle"), handler("exitFrame"), "-- 1"
+    assert (
+        diff(imported(tmp_path, *first, banner(2), handler("exitFrame"), "-- 2"), ours).compared
+        == 6
+    )
+    found = diff(imported(tmp_path, *first, banner(1), handler("exitFrame")), ours).divergence
+    assert (found.first[0], found.fields) == (9, ["frame"])
+
+
+def test_a_log_without_events_says_how_to_get_them(tmp_path):
+    imported(tmp_path)
+    result = command("check", tmp_path / "log")
+    assert (result.exit_code, "--debugflags=events" in result.stderr) == (2, True)
