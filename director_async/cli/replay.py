@@ -62,15 +62,16 @@ def _play_recording(
     target: Target, file: Path, form: Format
 ) -> "tuple[Trace, BaseException | None]":
     from director_async import Player, Recording, run_virtual
+    from director_async.fuzz.replaying import is_bad_input
 
     recording, scenario = Recording.load(file), target.load()
     with printing(form, scenario.rules) as sink:
         player = Player(scenario, replay=recording, sink=sink)
         try:
             alerts = run_virtual(player.run).alerts
-        except (InputError, KeyboardInterrupt):
-            raise
         except BaseException as error:
+            if isinstance(error, KeyboardInterrupt) or is_bad_input(error):
+                raise
             return player.trace, error
     return player.trace, next(iter(alerts), None)
 

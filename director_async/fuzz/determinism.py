@@ -5,11 +5,12 @@ import random
 from typing import NoReturn
 
 from director_async.model.errors import NotDeterministic
+from director_async.model.text import without_addresses
 from director_async.traces.text import to_line
 
 from .ordering import handler_order
 from .runs import Run, Subject
-from .snapshot import snapshot, without_addresses
+from .snapshot import snapshot
 from .trials import Outcome
 
 SUSPICION = 20

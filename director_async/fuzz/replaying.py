@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from director_async import InputError, Scenario, Sink, run_virtual
+from director_async import InputError, Scenario, ScenarioError, Sink, run_virtual
 from director_async.engine.simulate import Replayer
 from director_async.model.schedule import Schedule
 
@@ -18,6 +18,12 @@ def replay_schedule(
     subject = Subject(schedule.apply(scenario), schedule.frames, detectors).calibrated()
     chooser = Replayer(schedule)
     run = run_virtual(partial(subject.play, chooser.choose, sink))
-    if isinstance(run.error, InputError) and not run.departures:
-        raise run.error  # At the usual timing, it is the scenario that is wrong.
+    if run.error is not None and is_bad_input(run.error) and not run.departures:
+        raise run.error
     return subject, run, chooser.unused()
+
+
+def is_bad_input(error: BaseException) -> bool:
+    """As opposed to a script's misuse of the engine, to which the engine adds a note."""
+    is_scripts = isinstance(error, ScenarioError) and hasattr(error, "__notes__")
+    return isinstance(error, InputError) and not is_scripts

@@ -42,13 +42,16 @@ def test_state_that_only_changes_the_trace_shows_at_the_end():
         explore(downloads(lambda win, seen: win.put(next(counter) > 20)), runs=30)
 
 
-def test_addresses_of_objects_are_no_difference():
+def test_addresses_and_cycles_make_no_difference():
     kept = []
 
     def on_done(win, seen):
         kept.append(thing := object())
         win.put(thing)
         win.globals["things"] = things = [thing, {thing}]
-        things.append(things)
+        rooms = [[] for _ in range(30)]
+        for room in rooms:
+            room += rooms
+        things += [things, rooms]
 
     assert explore(downloads(on_done), runs=10, detect="outcome").failure is None

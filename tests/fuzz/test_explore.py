@@ -149,6 +149,11 @@ def test_an_error_that_an_alert_hook_swallows_is_a_finding():
     assert isinstance(explore(downloads(on_done)).failure.error, AssertionError)
 
 
+def test_a_scripts_misuse_of_the_engine_is_a_finding_and_not_bad_input():
+    report = explore(downloads(lambda win, seen: win.timeout("late", -1, print)))
+    assert "the period of timeout 'late'" in str(report.failure.error)
+
+
 def test_a_missing_feature_is_counted_and_is_no_finding():
     def on_done(win, seen):
         if seen == "ba":
