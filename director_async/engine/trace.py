@@ -34,6 +34,9 @@ Row: TypeAlias = tuple[Any, ...]
 (time, place, depth, event, name, channel, due, target, detail, reason). Times are microseconds.
 A row for each handler would cost several times more than calling it."""
 
+IDLES = "idles"
+"""A row for idles that no script heard. `due` holds their spacing, and `target` their number."""
+
 
 def expand(row: Row) -> Iterator[Record]:
     t, (window, movie, frame), depth, what = row[:4]
@@ -51,6 +54,9 @@ def expand(row: Row) -> Iterator[Record]:
                 to.level,
             )
             yield Record._make((*where, "handler", depth, *handler))
+    elif what == IDLES:
+        for index in range(row[7]):
+            yield Record((t + index * row[6]) / 1000, window, movie, frame, "idle")
     else:
         due = None if row[6] is None else row[6] / 1000
         yield Record._make((*where, what, depth, *row[4:6], due, *row[7:], None, None))

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from ..model.times import FOREVER, from_ticks
 from . import routing
 from .guard import STEP
+from .trace import IDLES
 
 if TYPE_CHECKING:
     from .playhead import Playhead
@@ -15,6 +16,7 @@ _DELIVER, _IDLE, _CLOSE = range(3)
 
 FASTEST_IDLE = 1000
 """Microseconds between idles when idleHandlerPeriod is 0, "as often as possible"."""
+LONGEST_IDLE_RUN = 120
 
 
 class WaitingWindow:
@@ -85,7 +87,20 @@ class WaitingWindow:
     async def _idle(self) -> None:
         head, visit = self._head, self._head.visit
         is_first, self._idled = not self._idled, True
-        self._next_idle = self._clock.now + (from_ticks(self.idle_period) or FASTEST_IDLE)
+        period = from_ticks(self.idle_period) or FASTEST_IDLE
+        self._next_idle = self._clock.now + period
         await routing.broadcast(head, "idle")
         if is_first and head.input.mouse.pointer is not None and head.visit == visit:
             await head.input.mouse.within()  # I7
+        elif head.movie.routes.get("idle") == () and len(head.engine.windows.playing) == 1:
+            self._skip_idles(period)
+
+    def _skip_idles(self, period: int) -> None:
+        """No script hears them, so all those before the next arrival take one step and one row."""
+        head, first = self._head, self._next_idle
+        until = min(head.pacing.deadline, head.agenda.next_due(), self._clock.end)
+        count = min((until - 1 - first) // period + 1, LONGEST_IDLE_RUN)
+        if count > 0 and self._clock.skip_to(first + (count - 1) * period):
+            self._next_idle = first + count * period
+            head.engine.guard.spend(count * STEP)
+            head.engine.write((first, head.place, 0, IDLES, None, None, period, count, None, None))
