@@ -1,15 +1,12 @@
 """The `run` command."""
 
-import shlex
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Option, echo
+from typer import Option
 
-from director_async.model.errors import InputError
-from director_async.model.text import printable
-
+from . import recorded
 from .outcome import report_failure
 from .output import Format, printing
 from .target import Target, with_target
@@ -49,7 +46,7 @@ def run(
         network = RealNetwork(allow_net)
     scenario = target.load()
     if record is not None:
-        _reserve(record)
+        recorded.reserve(record)
     try:
         with printing(form, scenario.rules) as sink:
             player = Player(
@@ -65,23 +62,12 @@ def run(
                 result = trio.run(player.run) if realtime else run_virtual(player.run)
             finally:
                 if record is not None and player.recording is not None:
-                    player.recording.save(record)
-                    again = shlex.join(["replay", *target.arguments(), str(record)])
-                    echo(printable(f"Play it again with: director-async {again}"), err=True)
+                    recorded.save(player.recording, target, record)
     except BaseException as error:
         report_failure(error)
     if result.alerts:
         result.alerts[0].add_note(f"Errors that the alertHook suppressed: {len(result.alerts)}")
         report_failure(result.alerts[0])
-
-
-def _reserve(path: Path) -> None:
-    """Find out now, and not after the run, whether the recording can be saved."""
-    from director_async.engine.recording import Recording
-
-    with path.open("ab"):
-        if path.stat().st_size and not Recording.is_in(path):
-            raise InputError(f"{path} exists and is not a recording: choose another name")
 
 
 def _flushing(sink: "Sink") -> "Sink":

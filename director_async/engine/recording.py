@@ -45,8 +45,10 @@ class Recording(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
 
     format: str = FORMAT
     version: int = VERSION
-    seconds: float | None = None
+    seconds: Annotated[float, msgspec.Meta(ge=0, le=1e12)] | None = None
     frames: Annotated[int, msgspec.Meta(ge=1)] | None = None
+    options: dict[str, int | str | list[str]] = {}
+    """The command-line options that shaped the target, such as "rules"."""
     ended: str = "cancelled"
     length: Count = 0
     has_network: bool = False
@@ -75,11 +77,12 @@ class Recording(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
 
     @staticmethod
     def is_in(path: str | PathLike[str]) -> bool:
-        """Whether the file says that it is a recording, of whatever version."""
+        """Whether the file says that it is a recording, of whatever version, or a cut one."""
+        text = ""
         try:
-            return msgspec.json.decode(_read(path), type=_Header).format == FORMAT
+            return msgspec.json.decode(text := _read(path), type=_Header).format == FORMAT
         except (ValueError, RecursionError):
-            return False
+            return text.startswith(f'{{"format":"{FORMAT}"')
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> Recording:

@@ -1,0 +1,57 @@
+"""Recordings on the command line: saving one with its target's options, and getting them back."""
+
+import dataclasses
+import shlex
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import typer
+
+from director_async.model.errors import InputError
+from director_async.model.text import printable
+
+from .target import Target
+
+if TYPE_CHECKING:
+    from director_async import Recording
+
+_APART = ("target", "seconds")
+"""The target is always named again, and a recording has its own field for the seconds."""
+
+
+def reserve(path: Path) -> None:
+    """Find out now, and not after the run, whether the recording can be saved."""
+    from director_async import Recording
+
+    with path.open("ab"):
+        if path.stat().st_size and not Recording.is_in(path):
+            raise InputError(f"{path} exists and is not a recording: choose another name")
+
+
+def save(recording: "Recording", target: Target, path: Path) -> None:
+    recording.options = {name: it for name, it in _given(target).items() if name not in _APART}
+    recording.save(path)
+    again = shlex.join(["director-async", "replay", target.target, str(path)])
+    typer.echo(printable(f"Play it again with: {again}"), err=True)
+
+
+def recall(target: Target, path: Path) -> Target:
+    """The target as it was when `path` was recorded, but for the options that are given now."""
+    import msgspec
+
+    from director_async import Recording
+
+    options = Recording.load(path).options
+    if unknown := options.keys() - (vars(target).keys() - _APART):
+        raise InputError(f"{path} has an unknown option, {min(unknown)!r:.80}")
+    try:
+        merged = msgspec.convert(options | _given(target), Target)
+    except msgspec.ValidationError as error:
+        raise InputError(f"{path} has an option that cannot be used: {error}") from None
+    if merged != target:
+        typer.echo(printable(f"Playing {shlex.join(merged.arguments())}"), err=True)
+    return merged
+
+
+def _given(target: Target) -> dict[str, Any]:
+    return {name: it for name, it in dataclasses.asdict(target).items() if it not in (None, [])}
