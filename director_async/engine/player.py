@@ -234,3 +234,8 @@ class Player:
                 if not clock.real:
                     self._let_in()  # What another thread posted meanwhile belongs to this instant.
         engine.guard.check_running()
+
+
+def check_player(given: object) -> None:
+    if not isinstance(given, Player):
+        raise TypeError(f"expected Player(scenario), not a {type(given).__name__}")

@@ -1,34 +1,56 @@
-"""Starting trio as the guest of another loop."""
+"""Running trio as the guest of another loop, which keeps its own Ctrl-C."""
 
 import signal
 import threading
+import traceback
 from collections.abc import Awaitable, Callable
+from queue import SimpleQueue
+from types import FrameType
 from typing import Any
 
 import trio
 
-Schedule = Callable[[Callable[[], object]], object]
+Tick = Callable[[], object]
+
+_GUESTS_CODE = ("trio.", "director_async.engine.", __name__)
 
 
 def start_guest(
     main: Callable[[], Awaitable[object]],
-    schedule: Schedule,
+    schedule: Callable[[Tick], object],
     done: Callable[[Any], object],
     clock: trio.abc.Clock | None = None,
-) -> Any:
-    """Start a run, and leave signals to the host. Returns trio's Ctrl-C handler, if it made one.
+) -> None:
+    """Ctrl-C is raised as usual in the host's code. In the guest's, it follows trio's rules.
 
-    With that handler in place, Ctrl-C could not interrupt the host's own code.
+    Trio's handler alone would never interrupt the host, and Python's alone would corrupt trio.
     """
-    hosts_handler = signal.getsignal(signal.SIGINT)
+
+    def on_interrupt(number: int, frame: FrameType | None) -> None:
+        modules = (it.f_globals.get("__name__", "") for it, _ in traceback.walk_stack(frame))
+        is_guests = any(module.startswith(_GUESTS_CODE) for module in modules)
+        (trios_handler if is_guests else hosts_handler)(number, frame)
+
+    def finish(outcome: Any) -> None:
+        if is_main_thread and signal.getsignal(signal.SIGINT) is on_interrupt:
+            signal.signal(signal.SIGINT, hosts_handler)
+        done(outcome)
+
+    is_main_thread = threading.current_thread() is threading.main_thread()
+    hosts_handler: Any = signal.getsignal(signal.SIGINT)
     trio.lowlevel.start_guest_run(
         main,
         run_sync_soon_threadsafe=schedule,
-        done_callback=done,
+        done_callback=finish,
         host_uses_signal_set_wakeup_fd=True,
         clock=clock,
     )
-    is_main_thread = threading.current_thread() is threading.main_thread()
-    if is_main_thread and signal.getsignal(signal.SIGINT) is not hosts_handler:
-        return signal.signal(signal.SIGINT, hosts_handler)
-    return None
+    trios_handler: Any = signal.getsignal(signal.SIGINT)
+    if is_main_thread and trios_handler is not hosts_handler:
+        signal.signal(signal.SIGINT, on_interrupt)
+
+
+def pump(ticks: SimpleQueue[Tick], is_done: Callable[[], bool]) -> None:
+    """Be the host's loop for a while. It counts as the guest's code, so Ctrl-C loses no tick."""
+    while not is_done():
+        ticks.get()()

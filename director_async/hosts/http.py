@@ -29,7 +29,6 @@ _EXCEPTION_ERRORS: dict[type[Exception], NetError] = {
     httpx.HTTPError: NetError.CLOSED_EARLY,
     httpx.InvalidURL: NetError.INVALID_URL,
     UnicodeError: NetError.INVALID_URL,
-    LookupError: NetError.BAD_FORMAT,  # a charset that is no text encoding
     gzip.BadGzipFile: NetError.BAD_FORMAT,
     zlib.error: NetError.BAD_FORMAT,
     EOFError: NetError.CLOSED_EARLY,
@@ -118,9 +117,7 @@ class HttpClient:
             if len(data) > reported * 1.01 and len(data) != total:
                 transfer.progress(reported := len(data), total)
         body = self._unpack(bytes(data), response.headers.get("Content-Encoding", "").lower())
-        if transfer.request.kind in ("get", "post") and response.charset_encoding:
-            return body.decode(response.encoding or "utf-8", errors="replace")
-        return body
+        return _decoded(body, response) if transfer.request.kind in ("get", "post") else body
 
     def _unpack(self, data: bytes, encoding: str) -> bytes:
         """httpx would unpack it with no limit on the size."""
@@ -136,6 +133,17 @@ class HttpClient:
     def _check_size(self, size: int) -> None:
         if size > self._most_bytes:
             raise _Failed(NetError.OUT_OF_MEMORY, f"the body passes {self._most_bytes:,} bytes")
+
+
+def _decoded(body: bytes, response: httpx.Response) -> str | bytes:
+    try:
+        if not response.charset_encoding:
+            return body
+        text = body.decode(response.encoding or "utf-8", errors="replace")
+        text.encode()  # Some codecs make lone surrogates, which nothing could print or save.
+    except (ValueError, LookupError) as error:
+        raise _Failed(NetError.BAD_FORMAT, f"the reply's charset is unusable: {error}") from None
+    return text
 
 
 def _payload(request: Request) -> dict[str, Any]:

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import asyncio
 import contextvars
+import signal
 import threading
 from collections.abc import Awaitable, Callable
 from typing import Any, TypeVar
 
 import trio
 
-from ..engine.player import Player, Result
+from ..engine.player import Player, Result, check_player
 from .guest import start_guest
 
 T = TypeVar("T")
@@ -20,6 +21,7 @@ _this_thread = threading.local()
 
 async def run_in_asyncio(player: Player) -> Result:
     """Play to the end. Cancelling this unwinds every handler before it returns."""
+    check_player(player)
     return await from_trio(player.run)
 
 
@@ -68,7 +70,14 @@ class _GuestRun:
         self.is_over = trio.Event()
         self.finished: asyncio.Future[Any] = self.loop.create_future()
         self._calls = 0
-        start_guest(self.is_over.wait, self.loop.call_soon_threadsafe, self._finish)
+        start_guest(self._stay_open, self.loop.call_soon_threadsafe, self._finish)
+
+    async def _stay_open(self) -> None:
+        while not self.is_over.is_set():
+            try:
+                await self.is_over.wait()
+            except KeyboardInterrupt:  # It is the whole program's, so the loop raises it.
+                self.loop.call_soon(signal.default_int_handler, signal.SIGINT, None)
 
     def _finish(self, outcome: Any) -> None:
         _this_thread.run = None
@@ -95,8 +104,9 @@ class _GuestRun:
             self.is_over.set()
             cancelled = await _see_through(self.finished, scope.cancel) or cancelled
             self.finished.result().unwrap()
-        if (error := ended.result() or cancelled) is not None:
-            raise error
+        for error in (ended.result(), cancelled):
+            if error is not None:
+                raise error
         return values[0]
 
 

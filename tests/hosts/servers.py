@@ -34,9 +34,12 @@ class Site:
         self.connections = 0
         self.requests = []
 
-    async def start(self, nursery):
-        self.port = await listen(nursery, self._serve)
-        self.url = f"http://{HERE}:{self.port}"
+    async def start(self, nursery, tls=None):
+        async def serve_tls(stream):
+            await self._serve(trio.SSLStream(stream, tls, server_side=True, https_compatible=True))
+
+        self.port = await listen(nursery, serve_tls if tls else self._serve)
+        self.url = f"{'https' if tls else 'http'}://{HERE}:{self.port}"
         return self
 
     async def _serve(self, stream):
@@ -52,5 +55,5 @@ class Site:
                 return
 
 
-def online(scenario, *, record=False, **limits):
-    return Player(scenario, realtime=True, network=RealNetwork([HERE], **limits), record=record)
+def online(scenario, *, record=False, allow=(HERE,), **limits):
+    return Player(scenario, realtime=True, network=RealNetwork(allow, **limits), record=record)

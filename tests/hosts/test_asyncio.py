@@ -1,4 +1,5 @@
 import asyncio
+import signal
 import threading
 
 import pytest
@@ -116,9 +117,27 @@ def test_asyncio_code_awaits_the_state_and_posts():
     assert asyncio.run(main()).ended == "halt"
 
 
+def test_ctrl_c_inside_the_engine_comes_out_of_a_plain_loop():
+    def sink(record):
+        if record.event == "startMovie":
+            signal.raise_signal(signal.SIGINT)
+
+    handler, loop = signal.getsignal(signal.SIGINT), asyncio.new_event_loop()
+    player = Player(holding(seconds=5), realtime=True, sink=sink)
+    task = loop.create_task(run_in_asyncio(player))
+    with pytest.raises(KeyboardInterrupt):
+        loop.run_until_complete(task)
+    player.stop()
+    assert loop.run_until_complete(task).ended == "stopped"
+    loop.close()
+    assert signal.getsignal(signal.SIGINT) is handler
+
+
 def test_misuse_is_explained():
     with pytest.raises(RuntimeError, match="needs a player that run_in_asyncio"):
         simulate(holding(silent(start_movie=lambda win: from_asyncio(asyncio.sleep(0)))))
     with Stepper(Player(holding())) as stepper, pytest.raises(RuntimeError, match="already has"):
         stepper.step()
         asyncio.run(run_in_asyncio(Player(holding())))
+    with pytest.raises(TypeError, match="expected Player"):
+        asyncio.run(run_in_asyncio(holding()))

@@ -1,5 +1,7 @@
 import gzip
+import shutil
 import socket
+import ssl
 
 import pytest
 import trio
@@ -54,6 +56,8 @@ async def test_replies_and_their_director_codes(site):
         reply(b"caf\xe9", Content_Type="text/plain; charset=ISO-8859-1"): "café",
         reply(b"odd", Content_Type="text/plain; charset=nonesuch"): "odd",
         reply(b"odd", Content_Type="text/plain; charset=hex"): NetError.BAD_FORMAT,
+        reply(b"odd", Content_Type="text/plain; charset*=utf-8''%00"): NetError.BAD_FORMAT,
+        reply(b"+2AA-", Content_Type="text/plain; charset=utf-7"): NetError.BAD_FORMAT,
         reply(b"to the end", Content_Length=None): "to the end",
         reply(packed, Content_Encoding="GZIP"): "unpacked",
         reply(status=302, Location="/0"): "café",
@@ -91,6 +95,24 @@ async def test_the_size_limit_holds_however_the_body_comes(site):
     ]
     expected = ["x" * 1000] * 2 + [NetError.OUT_OF_MEMORY] * 4
     assert await outcomes(site, pages, most_bytes=1000) == expected
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="openssl makes the certificate")
+async def test_https_needs_a_trusted_certificate_for_that_host(nursery, tmp_path, monkeypatch):
+    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
+    words = "openssl req -x509 -nodes -newkey ec -pkeyopt ec_paramgen_curve:P-256 -subj /CN=test"
+    names = ["-addext", f"subjectAltName=IP:{HERE}", "-keyout", key, "-out", certificate]
+    await trio.run_process([*words.split(), *names], capture_stderr=True)
+    tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    tls.load_cert_chain(certificate, key)
+    site = await Site().start(nursery, tls)
+
+    pages = [reply(b"private"), reply(b"cut", Content_Length=9)]
+    assert await outcomes(site, pages) == [NetError.NO_CONNECTION] * 2
+    monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
+    assert await outcomes(site, pages) == ["private", NetError.CLOSED_EARLY]
+    site.url = site.url.replace(HERE, "localhost")
+    assert await outcomes(site, pages, allow=["localhost"]) == [NetError.NO_CONNECTION] * 2
 
 
 async def test_silence_times_out(site):

@@ -33,6 +33,7 @@ def test_every_host_gives_the_same_order(host, realtime):
 def test_random_scenarios_give_the_same_trace(scenario):
     expected = simulate(scenario).trace
     assert step_through(Player(scenario)).trace == expected
+    assert step_through(Player(scenario), within=7).trace == expected
     assert with_mock_clock(Player(scenario, realtime=True).run).trace == expected
 
 

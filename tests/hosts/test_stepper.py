@@ -1,11 +1,14 @@
+import asyncio
 import signal
+import sys
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import trio
 
-from director_async import Click, Key, Movie, Player, Scenario, WaitForClick
+from director_async import Click, Key, Movie, Player, Press, Scenario, WaitForClick
 from director_async.hosts import Stepper
 from tests.engine.scripting import FRAME, MOVIE, go, script, silent, stamp
 
@@ -74,6 +77,42 @@ def test_within_gives_control_back_while_the_movie_waits_for_input(realtime):
         assert stepper.player.window.frame == 2
 
 
+@pytest.mark.parametrize("realtime", [False, True])
+def test_within_gives_control_back_while_a_handler_redraws_until_a_press(realtime):
+    async def wait_for_press(win):
+        while not win.devices.down:
+            await win.update_stage()
+        await win.halt()
+
+    player = Player(holding(silent(start_movie=wait_for_press), seconds=5), realtime=realtime)
+    with Stepper(player) as stepper:
+        assert stepper.step(within=5)
+        player.post_input(Press(0, 0))
+        while stepper.step(within=5):
+            pass
+    assert stepper.result.ended == "halt"
+
+
+def test_every_step_may_come_from_another_thread():
+    async def main():
+        with Stepper(Player(holding())) as stepper:
+            await asyncio.to_thread(stepper.step)
+            stepper.step()
+            await asyncio.to_thread(stepper.step)
+        return stepper.result
+
+    assert asyncio.run(main()).frames == 3
+
+
+def test_a_run_that_began_on_the_blocks_thread_refuses_to_move():
+    with Stepper(Player(holding())) as stepper, ThreadPoolExecutor() as elsewhere:
+        stepper.step()
+        with pytest.raises(RuntimeError, match="must stay there"):
+            elsewhere.submit(stepper.step).result()
+        stepper.step()
+    assert stepper.result.frames == 2
+
+
 def test_a_host_that_dawdles_between_steps_changes_no_movie_time():
     stepper, said = stepping(holding(silent(enter_frame=stamp("in"))), realtime=True)
     with stepper:
@@ -122,6 +161,22 @@ def test_ctrl_c_in_a_step_comes_out_as_itself():
     assert not trio.lowlevel.in_trio_run()
 
 
+@pytest.mark.parametrize("realtime", [False, True])
+def test_ctrl_c_while_the_host_wakes_the_player_loses_no_task(realtime):
+    def interrupt(frame, event, argument):
+        if event == "call" and frame.f_code.co_name == "force_guest_tick_asap":
+            sys.setprofile(None)
+            signal.raise_signal(signal.SIGINT)
+
+    player = Player(holding(seconds=5), realtime=realtime)
+    with pytest.raises(KeyboardInterrupt), Stepper(player) as stepper:
+        stepper.step()
+        sys.setprofile(interrupt)
+        while stepper.step():
+            pass
+    assert not trio.lowlevel.in_trio_run()
+
+
 def test_an_error_is_raised_once_and_one_at_shutdown_is_not_lost():
     with Stepper(Player(holding(silent(idle=lambda win: 1 / 0)))) as stepper:
         assert stepper.step()
@@ -151,3 +206,5 @@ def test_misuse_is_explained():
         stepper.step()
     with pytest.raises(RuntimeError, match="plays once"), stepper:
         pass
+    with pytest.raises(TypeError, match="expected Player"):
+        Stepper(holding())

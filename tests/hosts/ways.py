@@ -21,9 +21,9 @@ def with_mock_clock(main):
     return trio.run(main, clock=trio.testing.MockClock(autojump_threshold=0))
 
 
-def step_through(player):
+def step_through(player, within=None):
     with Stepper(player) as stepper:
-        while stepper.step():
+        while stepper.step(within):
             pass
     return stepper.result
 
