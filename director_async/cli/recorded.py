@@ -1,7 +1,11 @@
 """Recordings on the command line: saving one with its target's options, and getting them back."""
 
+import contextlib
 import dataclasses
 import shlex
+import signal
+import threading
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,10 +17,25 @@ from director_async.model.text import printable
 from .target import Target
 
 if TYPE_CHECKING:
-    from director_async import Recording
+    from director_async import Player
 
 _APART = ("target", "seconds")
 """The target is always named again, and a recording has its own field for the seconds."""
+
+
+@contextlib.contextmanager
+def saving(player: "Player", target: Target, path: Path) -> Iterator[None]:
+    """Save the player's recording, however the block ends."""
+    recording = player.recording
+    assert recording is not None
+    recording.options = {name: it for name, it in _given(target).items() if name not in _APART}
+    with _stopping_on_sigterm(player):
+        try:
+            yield
+        finally:
+            recording.save(path)
+            again = shlex.join(["director-async", "replay", target.target, str(path)])
+            typer.echo(printable(f"Play it again with: {again}"), err=True)
 
 
 def reserve(path: Path) -> None:
@@ -28,11 +47,23 @@ def reserve(path: Path) -> None:
             raise InputError(f"{path} exists and is not a recording: choose another name")
 
 
-def save(recording: "Recording", target: Target, path: Path) -> None:
-    recording.options = {name: it for name, it in _given(target).items() if name not in _APART}
-    recording.save(path)
-    again = shlex.join(["director-async", "replay", target.target, str(path)])
-    typer.echo(printable(f"Play it again with: {again}"), err=True)
+@contextlib.contextmanager
+def _stopping_on_sigterm(player: "Player") -> Iterator[None]:
+    """The signal takes effect after the block. A second one does not wait."""
+
+    def stop(*_: object) -> None:
+        signal.signal(signal.SIGTERM, previous)
+        threading.Thread(target=player.stop).start()  # This thread may be anywhere in the engine.
+
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    previous = signal.signal(signal.SIGTERM, stop)
+    try:
+        yield
+    finally:
+        if signal.signal(signal.SIGTERM, previous) is not stop:
+            signal.raise_signal(signal.SIGTERM)
 
 
 def recall(target: Target, path: Path) -> Target:

@@ -1,6 +1,7 @@
 """The `run` command."""
 
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -58,11 +59,8 @@ def run(
                 network=network,
                 record=record is not None,
             )
-            try:
+            with nullcontext() if record is None else recorded.saving(player, target, record):
                 result = trio.run(player.run) if realtime else run_virtual(player.run)
-            finally:
-                if record is not None and player.recording is not None:
-                    recorded.save(player.recording, target, record)
     except BaseException as error:
         report_failure(error)
     if result.alerts:

@@ -21,8 +21,9 @@ from .core import LEAST_KEPT, Engine
 from .errors import call_check
 from .inbox import Inbox
 from .interfaces import Audio, Network, Stage
+from .journal import JournalClock
 from .realtime import RealClock
-from .recorder import JournalClock, RecordingClock
+from .recorder import RecordingClock
 from .recording import Recording
 from .replayer import ReplayClock
 from .stack import Handler

@@ -12,8 +12,8 @@ from .arrivals import End, Happening
 from .connections import Link
 from .inbox import Inbox, Letter
 from .interfaces import Network
+from .journal import JournalClock
 from .net import Transfer
-from .recorder import JournalClock
 from .recording import Recording, Request
 
 LONGEST_SPIN = 50_000

@@ -1,6 +1,6 @@
 """A small player: sprites are drawn as rectangles, and the real mouse and keyboard are fed in.
 
-python -m director_async.examples.pygame_player director_async.examples.loader --seconds 30
+python -m director_async.examples.pygame_player director_async.examples.catch
 """
 
 from typing import Annotated, Literal

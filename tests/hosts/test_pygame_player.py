@@ -3,6 +3,7 @@ import pytest
 
 from director_async import Span
 from director_async.cli.target import Target
+from director_async.examples import catch
 from director_async.examples.pygame_player import PAPER, PygameStage, main
 from tests.engine.scripting import BOX, silent
 from tests.real_movies import real_movie
@@ -43,6 +44,16 @@ def test_it_draws_sprites_and_feeds_input_even_to_a_spinning_handler(capsys):
     assert capsys.readouterr().out == "released at 9\n123\n"
     assert stage.player.state.ended.value == "stopped"
     assert stage.screen.get_at((30, 30))[:3] != PAPER == stage.screen.get_at((60, 60))[:3]
+
+
+def test_the_example_game_can_be_won(capsys):
+    stage = PygameStage(catch.scenario.replace(seconds=5))
+    for box in catch.boxes:
+        for kind in (pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP):
+            send(kind, pos=(50, box.rect[1] + 5), button=1)
+    stage.play()
+    assert capsys.readouterr().out.splitlines() == [f"caught box {n}" for n in range(1, 6)]
+    assert stage.player.state.ended.value == "halt"
 
 
 def test_it_plays_a_movie_file(tmp_path):
