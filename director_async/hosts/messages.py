@@ -1,5 +1,6 @@
 """Message connections over any trio stream, as one JSON object a line."""
 
+import contextlib
 import math
 from collections.abc import Awaitable, Callable
 from typing import Any
@@ -11,6 +12,9 @@ from ..engine.connections import CONNECTED, DISCONNECTED, Link
 from ..model.network import Message, NetError
 
 LONGEST_LINE = 1 << 20
+MOST_PER_SECOND = 5_000
+MOST_AT_ONCE = 100
+"""A faster sender is made to wait, or its backlog would grow while the movie stood still."""
 SECONDS_TO_CLOSE = 5
 """How long a closed connection may take to send what is still queued."""
 
@@ -69,9 +73,14 @@ async def _receive(link: Link, stream: trio.abc.Stream) -> None:
     try:
         async for data in stream:
             *lines, unfinished = (unfinished + data).split(b"\n")
-            for line in filter(bytes.strip, lines):
-                link.receive(_decode(line))
+            for first in range(0, len(lines), MOST_AT_ONCE):
+                batch = lines[first : first + MOST_AT_ONCE]
+                for line in filter(bytes.strip, batch):
+                    link.receive(_decode(line))
+                await trio.sleep(len(batch) / MOST_PER_SECOND)
             _check_length(unfinished)
+        with contextlib.suppress(ValueError):  # The last line needs no newline, but may be cut.
+            link.receive(_decode(unfinished))
     except _BROKEN:
         link.lost()
     except (ValueError, RecursionError, TypeError):  # The last: too deep for a recording.

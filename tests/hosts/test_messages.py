@@ -57,6 +57,13 @@ async def test_a_bad_line_ends_the_connection(nursery, sent):
     assert result.messages == ["ConnectToNetServer", str(NetError.BAD_FORMAT)]
 
 
+@pytest.mark.parametrize(("sent", "heard"), [(b'{"content": 12}', ["12"]), (b'{"content": 1', [])])
+async def test_the_last_line_needs_no_newline_but_must_be_whole(nursery, sent, heard):
+    port = await listen(nursery, lambda stream: stream.send_all(sent))
+    result = await online(chatting(f"{HERE}:{port}")).run()
+    assert result.messages == ["ConnectToNetServer", *heard, str(NetError.CLOSED_EARLY)]
+
+
 async def test_other_hosts_and_bad_addresses(nursery):
     reached = []
     port = await listen(nursery, reached.append)
@@ -98,3 +105,15 @@ async def test_a_replaced_connection_sends_its_last_words_and_is_heard_no_more(a
     result = await Player(scenario, realtime=True, network=network).run()
     assert result.messages == ["ConnectToNetServer", "new"]
     assert [json.loads(data)["content"] async for data in network.far_ends[0]] == ["bye"]
+
+
+async def test_a_flood_is_read_at_a_bounded_rate(autojump_clock):
+    network = InMemory()
+
+    async def start(win):
+        win.net.connect("lobby", lambda win, message: win.put(message.content))
+        await network.far_ends[0].send_all(b'{"content": 1}\n' * 5000)
+
+    scenario = holding(silent(start_movie=start), seconds=0.11)
+    result = await Player(scenario, realtime=True, network=network).run()
+    assert result.messages.count("1") == 600
