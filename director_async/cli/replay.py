@@ -10,7 +10,7 @@ from typer import Argument, Option
 from director_async.model.errors import InputError
 from director_async.model.text import printable
 
-from . import destinations, saved
+from . import destinations, recorded, saved
 from .outcome import FINDING
 from .output import Format, printing
 from .target import Target, with_target
@@ -64,7 +64,7 @@ def _play_recording(
     from director_async import Player, Recording, run_virtual
     from director_async.fuzz.replaying import is_bad_input
 
-    recording, scenario = Recording.load(file), target.load()
+    recording, scenario = Recording.load(file), recorded.recall(target, file).load()
     with printing(form, scenario.rules) as sink:
         player = Player(scenario, replay=recording, sink=sink)
         try:

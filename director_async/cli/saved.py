@@ -10,6 +10,7 @@ import typer
 from director_async.model.errors import InputError
 from director_async.model.text import printable
 
+from . import recorded
 from .target import Target
 
 if TYPE_CHECKING:
@@ -32,7 +33,8 @@ def recall(target: Target, file: Path) -> "tuple[Scenario, Schedule]":
 
     from director_async import Recording, Schedule
 
-    is_recording = Recording.is_in(file)
+    if is_recording := Recording.is_in(file):
+        target = recorded.recall(target, file)
     schedule = Schedule(options={_FROM: str(file)}) if is_recording else Schedule.load(file)
     saved = dict(schedule.options)
     recording = saved.pop(_FROM, None)

@@ -100,44 +100,65 @@ def to_line(record: Record) -> Line:
 
 
 class Folder:
-    """Cuts lines into blocks where `is_cut`, and replaces repeats of a block with a count."""
+    """Cuts lines into blocks where `is_cut`, and replaces repeats of a block with a count.
+
+    A line is held back only while its block may still be a repeat, so a live run shows at once.
+    """
 
     def __init__(
         self, is_cut: Callable[[Line], bool], event: str, emit: Callable[[Line], object]
     ) -> None:
         self._is_cut, self._event, self._emit = is_cut, event, emit
         self._block: list[Line] = []
+        self._is_held = True
+        self._is_repeat = False
         # By window, as the blocks of several windows alternate.
-        self._shown: dict[str, list[tuple[str, str]]] = {}
+        self._shown: dict[str, list[Line]] = {}
         self._repeats: dict[str, tuple[int, Line]] = {}
 
     def __call__(self, line: Line) -> None:
         if self._is_cut(line) or len(self._block) >= LONGEST_FOLD:
             self._end_block()
+        if self._is_held and not self._continues_repeat(line):
+            self._release(is_whole=bool(line.starts))
         self._block.append(line)
+        if not self._is_held:
+            self._show([line])
 
     def close(self) -> None:
         self._end_block()
         self._report_repeats()
 
-    def _end_block(self) -> None:
-        block, self._block = self._block, []
-        if not block:
-            return
-        first, shape = block[0], [(line.place, line.text) for line in block]
+    def _continues_repeat(self, line: Line) -> bool:
+        first, index = self._block[0] if self._block else line, len(self._block)
         shown = self._shown.get(first.window, [])
-        size = len(shown)
-        is_whole = all(line.starts for line in block[size : size + 1])
-        if size and shape[:size] == shown and is_whole and first.starts == self._event:
-            repeats, _ = self._repeats.get(first.window, (0, first))
-            self._repeats[first.window] = repeats + 1, first
-            block = block[size:]  # What arrived after the repeat still shows.
+        if first.starts != self._event or index >= len(shown):
+            return False
+        return (line.place, line.text) == (shown[index].place, shown[index].text)
+
+    def _release(self, *, is_whole: bool) -> None:
+        """Count the lines held so far as a repeat, or show them. What follows them shows."""
+        block, self._is_held = self._block, False
+        self._is_repeat = (
+            bool(block) and is_whole and len(block) == len(self._shown[block[0].window])
+        )
+        if self._is_repeat:
+            repeats, _ = self._repeats.get(block[0].window, (0, block[0]))
+            self._repeats[block[0].window] = repeats + 1, block[0]
         else:
-            self._shown[first.window] = shape
-        if block:
+            self._show(block)
+
+    def _end_block(self) -> None:
+        if self._is_held:
+            self._release(is_whole=True)
+        if self._block and not self._is_repeat:
+            self._shown[self._block[0].window] = self._block
+        self._block, self._is_held = [], True
+
+    def _show(self, lines: list[Line]) -> None:
+        for line in lines:
             self._report_repeats()
-            for line in block:
-                self._emit(line)
+            self._emit(line)
 
     def _report_repeats(self) -> None:
         pending, self._repeats = self._repeats, {}
