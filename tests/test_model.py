@@ -87,6 +87,7 @@ def span(first, last, *behaviors, channel=2, **options):
         (lambda: Reply(error="404"), "a Director code"),
         (lambda: Click(1, 1, at="soon"), "not 'soon'"),
         (lambda: Click(1, 1, modifiers=["meta"]), "unknown modifier 'meta'"),
+        (lambda: Click(1, 1, window=5), "are names, not 5"),
         (lambda: Key("ab"), "unknown key 'ab'"),
         (lambda: Sound("s", 5, {"c": 6}), "past the end"),
         (lambda: Rules().replace(goo="defer"), "unknown rule 'goo'"),

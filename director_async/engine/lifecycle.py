@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from . import actors, navigation, routing, spans, stage
 from .guard import REDRAW
 from .live_movie import LiveMovie
-from .nesting import active_events, may_nest
+from .nesting import may_nest
 from .stack import LeaveFrame, Stop
 
 if TYPE_CHECKING:
@@ -22,6 +22,8 @@ async def play(head: Playhead) -> None:
     """The main loop. It returns when the window is over, or a parked caller takes the loop back."""
     while not head.over:
         head.engine.guard.check_running()
+        if head.announced and head.engine.after_entry is not None:
+            await head.engine.after_entry(head)  # `play` or `go` may have cut the entry short.
         try:
             if head.pending or head.returning:
                 await leave_frame(head)
@@ -59,7 +61,7 @@ async def leave_frame(head: Playhead) -> None:
 async def move(head: Playhead, jump: Jump) -> None:
     """End what the playhead leaves behind, then run the entry half of the target frame (G1)."""
     engine = head.engine
-    if engine.after_entry is not None and "enterFrame" in active_events(head):
+    if engine.after_entry is not None and head.announced:
         await engine.after_entry(head)  # A frame whose enterFrame jumps has been entered too.
     if engine.guard.spend(REDRAW):
         await engine.guard.checkpoint()
@@ -77,7 +79,7 @@ async def move(head: Playhead, jump: Jump) -> None:
         head.movie = LiveMovie(head, jump.movie)
     head.move_to(jump.frame)
     head.visit += 1
-    head.exited = False
+    head.exited = head.announced = False
     head.waiting.interrupt()
     head.pacing.enter_frame()
     head.input.enter_frame()
@@ -129,6 +131,7 @@ async def announce_frame(head: Playhead) -> None:
     has_step_movie = head.engine.rules.step_movie and head.movie.definition.outdated_lingo
     if has_step_movie and may_nest(head, "stepMovie"):
         await routing.to_movie(head, "stepMovie")
+    head.announced = True
     if may_nest(head, "enterFrame"):
         await routing.broadcast(head, "enterFrame")
 

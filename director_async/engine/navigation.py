@@ -97,7 +97,6 @@ def resume_caller(head: Playhead) -> bool:
     """
     point = head.returns.pop()
     head.returning = False
-    head.exited = True
     _override_pending(head)
     _head_for(head, point.frame, None if point.movie is head.movie else point.movie.definition)
     head.resumed = point

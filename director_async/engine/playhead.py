@@ -51,6 +51,8 @@ class Playhead:
 
         self.visit = 0
         """Counts entries, so that code can tell whether a handler it ran has navigated."""
+        self.announced = False
+        """This frame's entry has got as far as enterFrame."""
         self.exited = True
         """This visit has had its exitFrame, or is owed none."""
         self.departing = False

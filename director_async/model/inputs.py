@@ -41,6 +41,9 @@ class Input:
         kind = type(self).__name__
         check_time(self.at, f"a {kind}'s time")
         check_time(getattr(self, "hold", 0), f"a {kind}'s hold")
+        for name in (self.after, self.window):
+            if not isinstance(name, str | None):
+                raise ScenarioError(f"a {kind}'s label and window are names, not {name!r}")
         modifiers = as_tuple(self.modifiers, "modifiers")
         for modifier in modifiers:
             if modifier not in MODIFIERS:
