@@ -46,6 +46,18 @@ def test_each_frame_of_a_chain_of_jumps_is_a_step():
     assert steps(Scenario(Movie("m", frames=3, scripts=[main])), 3) == expected
 
 
+@pytest.mark.parametrize("rules", ["standard", "deferred"])
+def test_a_frame_that_play_or_play_done_leaves_at_once_is_a_step(rules):
+    def enter(win):
+        win.put(win.frame)
+        visits.append(win.frame)
+        return {(1,): lambda: win.play(3), (1, 3): win.play_done}.get(tuple(visits), list)()
+
+    visits = []
+    scenario = Scenario(Movie("m", frames=3, scripts=[silent(enter_frame=enter)]), rules=rules)
+    assert steps(scenario, 3) == "1 | 3 | 2 |"
+
+
 def test_a_jump_from_start_movie_enters_only_its_target():
     main = script("", "enter_frame", start_movie=go(2))
     assert steps(Scenario(Movie("m", frames=3, scripts=[main])), 1) == "start1( enter2 |"
