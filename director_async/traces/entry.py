@@ -8,18 +8,19 @@ import msgspec
 from director_async import Record
 
 Count: TypeAlias = Annotated[int, msgspec.Meta(ge=0, le=2**31)]
+Time: TypeAlias = Annotated[float, msgspec.Meta(ge=-1e15, le=1e15)]
 
 
 class Entry(msgspec.Struct, omit_defaults=True, rename="camel", gc=False):
     event: Annotated[str, msgspec.Meta(min_length=1)]
-    t: float | None = None
+    t: Time | None = None
     window: str | int | None = None
     movie: str | None = None
     frame: Count | None = None
     depth: Count | None = None
     name: str | None = None
     channel: int | None = None
-    due: float | None = None
+    due: Time | None = None
     target: int | None = None
     detail: str | None = None
     reason: str | None = None

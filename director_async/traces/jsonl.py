@@ -13,7 +13,7 @@ from .vocabulary import spell
 
 VERSION = 1
 
-_decode = msgspec.json.Decoder(Entry).decode
+_decode = msgspec.json.Decoder(Entry, strict=False).decode
 
 
 class JsonlWriter:

@@ -32,6 +32,8 @@ START = "prepareMovie; beginSprite; prepareFrame; startMovie; enterFrame"
         "enterFrame; .ignored name=go; exitFrame",
         "..draw; .enterFrame; idle; exitFrame",  # the end of a longer log
         "enterFrame window=a; enterFrame window=b; exitFrame window=a; exitFrame window=b",
+        """enterFrame window=a; idle window=b; .go name=m window=b; .startMovie window=b
+        ..windowForget window=b; return name=idle window=b""",
         "enterFrame; .enterFrame; ..enterFrame",  # The second may come from an unlogged click.
     ],
 )
@@ -98,6 +100,18 @@ def test_it_says_what_it_cannot_tell():
     doubts = " ".join(verdict("enterFrame; tick").cannot_tell)
     for missing in ("tick", "exitFrame", "`go`", "`depth`", "`frame`", "`t`", "`handler`"):
         assert missing in doubts
+
+
+def test_many_calls_in_one_handler_do_not_blind_it():
+    found = verdict("enterFrame; exitFrame; " + "call; sendSprite; " * 500 + "exitFrame")
+    assert found.violation.line == 1003
+
+
+def test_nesting_without_end_is_given_up_on():
+    nested = [Entry("tell", depth=depth) for depth in range(1, 2000)]
+    found = verdict([Entry("enterFrame", depth=0), *nested])
+    assert found.violation is None
+    assert "too many readings" in found.cannot_tell[-1]
 
 
 def test_windows_that_cannot_be_told_apart_are_not_judged():

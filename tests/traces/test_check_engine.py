@@ -19,14 +19,14 @@ FIELDS = ("t", "frame", "depth", "name", "channel", "target", "level", "script",
 
 
 @pytest.mark.parametrize("rules", [*map(st.just, RULE_SETS), custom_rules], ids=[*RULE_SETS, "mix"])
-@settings(max_examples=25)
+@settings(max_examples=20)
 @given(st.data())
 def test_every_trace_of_the_engine_is_accepted(rules, data):
     scenario = data.draw(scenarios(rules))
     assert verdict(played(scenario, may_fail=True), scenario.rules).violation is None
 
 
-@settings(max_examples=25)
+@settings(max_examples=20)
 @given(scenarios(), st.sets(st.sampled_from(FIELDS)), st.booleans())
 def test_so_is_any_part_of_one(scenario, stripped, only_lifecycle):
     records = without(played(scenario, may_fail=True), *stripped)

@@ -43,7 +43,7 @@ def test_every_line_of_a_run_is_a_record():
 
 def test_a_file_may_be_saved_as_people_save_them(tmp_path):
     (tmp_path / "t").write_bytes(
-        b'\xef\xbb\xbf\r\n {"event": "ENTERFRAME", "frame": 2, "pid": [7]}\r\n\r\n'
+        b'\xef\xbb\xbf\r\n {"event": "ENTERFRAME", "frame": 2.0, "pid": [7]}\r\n\r\n'
         b'{"event": "exit_frame", "t": null}\r\n{"event": "timeOut"}\n{"event": "Timeout"}'
     )
     assert list(TraceFile(tmp_path / "t")) == [
@@ -64,6 +64,7 @@ def test_a_file_may_be_saved_as_people_save_them(tmp_path):
         (b'{"frame": 1}', "line 1: Object missing required field `event`"),
         (b'{"event": "idle", "frame": "one"}', "got `str` - at `$.frame`"),
         (b'{"event": "idle", "depth": -1}', "`$.depth`"),
+        (b'{"event": "idle", "t": "nan"}', "`$.t`"),
         (b'{"event": "idle", "version": 2}', "format version 2"),
         (b'{"event": "idle", "x": ' + b"[" * 100_000, "line 1"),
         (b"[1, 2]", "line 1: Expected `object`, got `array`"),

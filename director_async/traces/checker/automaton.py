@@ -6,6 +6,7 @@ records. A record breaks the rules only if no state can take it.
 
 import functools
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from director_async import EVENTS, Rules
@@ -14,10 +15,11 @@ from ..survey import Survey
 from ..vocabulary import CALLS, COMMANDS, CYCLE, DELIVERIES, HANDLERS, INPUT, UNPLACED
 from . import calls, steps
 from .gaps import Gaps, logs_calls
-from .steps import ANY_JUMP, Frame, Jump, Owed, Phase, Running, Send, State
+from .steps import ANY_JUMP, Frame, Jump, Move, Owed, Phase, Running, Send, State
 
-MOST_STATES = 12_000
-"""With more candidates than this, a window goes unchecked until its next top-level event."""
+MOST_STEPS, MOST_STEPS_BETWEEN = 3_000, 60_000
+"""In all of a window's states, at a record and between two. Past either, the window goes
+unchecked until its next top-level event."""
 
 UNKNOWN = State(Phase.UNKNOWN)
 _RESUMPTIONS = frozenset({"playDone", "resume"})
@@ -54,15 +56,17 @@ class Automaton:
         return frozenset({State(Phase.READY), *cut})
 
     def _advance(self, states: frozenset[State], symbol: Symbol) -> frozenset[State]:
-        reached, unexplored = set(states), list(states)
+        reached, unexplored, size = set(states), list(states), _size(states)
+        most = MOST_STEPS_BETWEEN if size <= MOST_STEPS else 0
         while unexplored:
-            if len(reached) > MOST_STATES:
+            if size > most:
                 self.gave_up = True
                 parked = frozenset().union(*(state.parked for state in reached))
                 return frozenset(self._take(UNKNOWN._replace(parked=parked), symbol))
             new = set(self.gaps.moves(unexplored.pop(), symbol.inside)) - reached
             reached |= new
             unexplored += new
+            size += _size(new)
         return frozenset(after for state in reached for after in self._take(state, symbol))
 
     def _take(self, state: State, symbol: Symbol) -> Iterable[State]:
@@ -71,7 +75,7 @@ class Automaton:
         if state.phase is Phase.UNKNOWN:
             return self._find_footing(state, symbol)
         if symbol.event in UNPLACED:
-            return [state.push(Running(symbol.event, symbol.depth or 0))]
+            return self._take_unplaced(state, symbol)
         if symbol.frames is not None:
             if state.frame not in symbol.frames:
                 return []
@@ -93,6 +97,17 @@ class Automaton:
             for pending in (None, *ANY_JUMP)
         ]
 
+    def _take_unplaced(self, state: State, symbol: Symbol) -> Iterator[State]:
+        """It may come anywhere, but only places that the log could tell apart are tried."""
+        match state.stack[:1]:
+            case (Move() | Running(unlogged=True, heard=False),):
+                return
+            case (Send(event, depth),):
+                is_plausible = not depth or symbol.event == "perFrameHook"
+                if not (is_plausible and event in self.survey.events):
+                    return
+        yield state.called(Running(symbol.event, symbol.depth or 0))
+
     def _take_event(self, state: State, symbol: Symbol) -> Iterator[State]:
         event, depth = symbol.event, symbol.depth
         match state.stack[:1]:
@@ -107,8 +122,8 @@ class Automaton:
 
     def _take_delivery(self, state: State, symbol: Symbol) -> Iterator[State]:
         running = Running(symbol.event, symbol.depth or 0)
-        if symbol.event == "netMessage" and state.running()[:1] == ["checkNetMessages"]:
-            yield state.push(running)  # N14
+        if symbol.event == "netMessage" and "checkNetMessages" in state.running():
+            yield state.called(running)  # N14
         elif not state.stack and not symbol.depth:
             if state.phase is Phase.EXITED and self._may_be_held(symbol.event):
                 state = calls.hold(state)
@@ -141,15 +156,20 @@ class Automaton:
                 yield from map(self.gaps.tidy, calls.go(state, rules, jump, depth))
             else:
                 yield from calls.play(state, rules, jump)
-            is_own = running.event and symbol.depth == running.depth + 1
+            is_own = event == "go" and running.event and symbol.depth == running.depth + 1
             if running.event == "tell" or (self.survey.several_windows and not is_own):
                 yield state._replace(pending=jump)  # Its caller, in another window, cannot wait.
         if event == "updateStage":
             yield from calls.update_stage(state, rules, depth)
         elif event in CALLS:
-            yield state.push(Running(event, depth))
+            # Most matter only to explain a handler that is named after some other event.
+            names_handlers = symbol.depth is None and "handler" in self.survey.events
+            matters = names_handlers or event in ("tell", "checkNetMessages")
+            yield state.called(Running(event, depth)) if matters else state
+        elif event in HANDLERS:
+            yield state.pop().push(replace(running, heard=True))
         elif not symbol.jumps:
-            yield state if event in HANDLERS else calls.hold(state)
+            yield calls.hold(state)
 
     def _fits(self, running: Running, symbol: Symbol) -> bool:
         """Whether the record can belong to these handlers."""
@@ -162,3 +182,7 @@ class Automaton:
         if running.event:
             return running.event not in EVENTS and running.event not in CYCLE
         return symbol.depth is None and self.survey.several_windows
+
+
+def _size(states: Iterable[State]) -> int:
+    return sum(len(state.stack) for state in states)

@@ -26,18 +26,15 @@ class Gaps:
         self._rules, self._survey, self._is_stage = rules, survey, is_stage
         self._logged = frozenset(survey.events)
         self._logs_calls = logs_calls(survey)
-        logs_inner_records = not self._logged.isdisjoint(HANDLERS | CALLS | COMMANDS)
-        # Unlogged handlers whose jumps would look like those of another handler.
-        self._redundant = set() if logs_inner_records else set(_SELDOM_JUMPING)
-        if self._redundant and not survey.has("depth") and self._logged.isdisjoint(_MID_ENTRY):
-            self._redundant |= {"stepFrame", "stepMovie"}
+        self._logs_handlers = self._logs_calls and "handler" in self._logged
+        self._logs_inner_records = not self._logged.isdisjoint(HANDLERS | CALLS | COMMANDS)
         # Else an unseen movie whose startMovie jumps would excuse any order in an excerpt.
         self._switches_are_plain = "go" not in self._logged and not self._logged.isdisjoint(
             CYCLE - {"enterFrame", "exitFrame"}
         )
         self._update_stage_matters = "updateStage" not in self._logged and (
             rules.step_frame_counts_as_nesting
-            or logs_inner_records
+            or self._logs_inner_records
             or not self._logged.isdisjoint(("stepFrame", "prepareFrame", "draw"))
         )
 
@@ -71,7 +68,8 @@ class Gaps:
                 is_counted = calls.counts_as_nesting(running.event, self._rules)
                 if running.depth >= inside or running.unlogged or not is_counted:
                     yield state.pop()
-                yield from self._calls(state, running)
+                if running.heard or not running.event or not self._logs_handlers:
+                    yield from self._calls(state, running)
             case Send() as step:
                 if not self.is_required(step, state):
                     yield state.pop()
@@ -128,7 +126,7 @@ class Gaps:
     def _may_run_unlogged(self, step: Send, state: State) -> bool:
         if step.event in self._logged or self._survey.handled_only:
             return False
-        if step.event in self._redundant and step.rule != "U1":
+        if self._is_redundant(step):
             return False
         if (step.event, step.rule) == ("startMovie", "G15") and self._switches_are_plain:
             return False
@@ -137,6 +135,14 @@ class Gaps:
         return not any(
             isinstance(it, Running) and it.unlogged and it.event == step.event for it in state.stack
         )
+
+    def _is_redundant(self, step: Send) -> bool:
+        """Whether this event's unlogged jumps would look like those of some other handler."""
+        if self._logs_inner_records or step.rule == "U1":
+            return False
+        if step.event in ("stepFrame", "stepMovie") and self._logged.isdisjoint(_MID_ENTRY):
+            return bool(step.depth) or not self._survey.has("depth")
+        return step.event in _SELDOM_JUMPING
 
     def _calls(self, state: State, running: Running) -> Iterator[State]:
         depth = 1 if running.unlogged else running.depth + 1

@@ -83,11 +83,7 @@ class Order:
             self._windows.clear()
         elif entry.event == "windowEnd":
             self._windows.pop(entry.window, None)
-        elif (entry.event, entry.name) == (
-            "unwound",
-            "endSprite",
-        ) and entry.window in self._windows:
-            # The span's other behaviors hear that endSprite at some point of the shutdown.
+        elif self._cuts_short(entry):
             self._windows[entry.window].states = frozenset({UNKNOWN})
         # Handlers may end unseen, and others take their depth, unless the log would show that.
         is_sure = self._logs_calls and (self._logs_handlers or entry.t == self._now)
@@ -111,6 +107,14 @@ class Order:
         if symbol.jumps:
             window.target = entry.target
         return None
+
+    def _cuts_short(self, entry: Entry) -> bool:
+        """No rule says how much of an entry or an endSprite survives the end of its window."""
+        if entry.event not in ("unwound", "windowForget", "halt"):
+            return False
+        if (window := self._windows.get(entry.window)) is None:
+            return False
+        return entry.name == "endSprite" or window.automaton is not self._stage
 
     def _open(self, entry: Entry) -> _Window:
         automaton = self._others if self._windows else self._stage

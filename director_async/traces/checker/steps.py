@@ -1,7 +1,8 @@
 """What a window still has to do, and the sequences of events that the rules prescribe."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
+from itertools import takewhile
 from typing import NamedTuple, TypeAlias
 
 from director_async import Rules
@@ -55,6 +56,8 @@ class Running:
     event: str
     depth: int
     unlogged: bool = False
+    heard: bool = False
+    """The log has shown one of the handlers."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,6 +96,12 @@ class State(NamedTuple):
 
     def pop(self) -> "State":
         return self._replace(stack=self.stack[1:])
+
+    def called(self, handlers: Running) -> "State":
+        """Without depths, each of a thousand calls could be inside the last. Once is enough."""
+        on_top = takewhile(lambda step: isinstance(step, Running), self.stack)
+        same = handlers, replace(handlers, heard=True)
+        return self if any(step in same for step in on_top) else self.push(handlers)
 
     def sent(self, step: Send, handlers: Running) -> "State":
         state = self if step.repeats else self.pop()
