@@ -51,7 +51,7 @@ class Operation:
     def text(self) -> str:
         """Empty until the operation has succeeded. Bytes are read as UTF-8."""
         body = self._read()
-        return body if isinstance(body, str) else body.decode(errors="replace")
+        return body if isinstance(body, str) else body.decode("utf-8-sig", "replace")
 
     @property
     def body(self) -> bytes:

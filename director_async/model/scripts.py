@@ -33,7 +33,7 @@ def check_maker(maker: object, where: str) -> None:
             " so that each run starts from a fresh instance"
         )
     if inspect.iscoroutinefunction(maker):
-        raise ScenarioError(f"{where} holds the handler {maker.__name__}: put it in a class")
+        raise ScenarioError(f"{where} holds the handler {maker!r}: put it in a class")
     if isinstance(maker, type):
         check_handlers(maker)
 

@@ -37,7 +37,10 @@ def test_a_url_with_no_reply_is_not_found_and_the_trace_says_so():
 
 
 def test_each_request_can_get_its_own_reply():
-    replies = [Reply(error=4154, after=30), OneOf(Reply(b"caf\xc3\xa9", after=10), Reply(error=20))]
+    replies = [
+        Reply(error=4154, after=30),
+        OneOf(Reply(b"\xef\xbb\xbfcaf\xc3\xa9", after=10), Reply(error=20)),
+    ]
     assert log(starting(get(), get(), get()), net={"u": replies}) == "café@10 café@10 4154@30"
 
 
