@@ -53,6 +53,6 @@ def test_frequencies_are_those_of_uniform_sampling():
 
 def test_an_order_that_only_a_tie_allows_is_listed_as_rare():
     net = {"a": Reply(after=Between(0, 100)), "b": Reply(after=100)}
-    survey = survey_orders(forbidding("ba", net=net), runs=100)
+    survey = survey_orders(forbidding("ba", net=net, seconds=0.11), runs=400)
     assert [order.frequency for order in survey.orders] == [1, 0]
     assert "rare  b -> a" in str(survey) and "FAILS with AssertionError" in str(survey)
