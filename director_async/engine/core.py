@@ -56,14 +56,14 @@ class Engine:
         self.network = SimulatedNetwork(scenario, self.choices, clock, network)
         self.serials = itertools.count()
 
-        keep = trace.rows.maxlen
+        keep = trace.keep
         limit = None if keep is None else max(keep, LEAST_KEPT)
         self.messages: deque[str] = deque(maxlen=limit)
         self.alerts: deque[Exception] = deque(maxlen=limit)
         self.globals: dict[str, Any] = {}
         self.extras: dict[Any, Any] = {}
         self.alert_hook: Handler | None = None
-        self.write = trace.rows.append if sink is None else self._writer(trace, sink)
+        self.write = trace.write if sink is None else self._writer(trace, sink)
 
         self.call: Call | None = None
         self.driver: Driver
@@ -155,17 +155,17 @@ class Engine:
             is_last = current is recipients[-1]
             call.logged = len(recipients) if is_last else recipients.index(current, first) + 1
             call.last_logged = current
-            self.write((call.started, call.place, call.depth, recipients[first : call.logged]))
+            self.write(call.row(recipients[first : call.logged]))
 
     def _writer(self, trace: Trace, sink: Sink) -> Callable[[Row], None]:
         def write(row: Row) -> None:
-            trace.rows.append(row)
+            trace.write(row)
             try:
                 for record in expand(row):
                     sink(record)
             except Exception as error:
                 # Not raised here, where it would pass for an error in a script.
-                self.write = trace.rows.append
+                self.write = trace.write
                 self.fail(error, in_handler=False)
 
         return write

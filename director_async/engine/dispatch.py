@@ -57,7 +57,7 @@ async def dispatch(
         if call.disturbed:
             engine.log_handlers(call)
         else:
-            engine.write((call.started, call.place, call.depth, recipients))
+            engine.write(call.row(recipients))
         engine.call = parent
     call.value = value
     return call

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Coroutine, Iterator
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
+from .trace import HANDLERS, Row
+
 if TYPE_CHECKING:
     from .playhead import Playhead
 
@@ -99,6 +101,9 @@ class Call:
         self.stopped: Recipient | None = None
         self.value: Any = None
         self.unawaited: dict[object, tuple[str, Coroutine[Any, Any, Any]]] | None = None
+
+    def row(self, ran: tuple[Recipient, ...]) -> Row:
+        return self.started, self.place, self.depth, HANDLERS, ran, None, None, None, None, None
 
     @property
     def consumed(self) -> bool:

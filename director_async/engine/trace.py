@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 from typing import Any, NamedTuple, TypeAlias, overload
 
 
@@ -30,59 +31,61 @@ Place: TypeAlias = tuple[str, str, int]
 """Window, movie and frame."""
 
 Row: TypeAlias = tuple[Any, ...]
-"""(time, place, depth, recipients) for a run of handlers that left no other mark, or else
-(time, place, depth, event, name, channel, due, target, detail, reason). Times are microseconds.
-A row for each handler would cost several times more than calling it."""
+"""Time, place, depth, event, name, channel, due, target, detail, reason. Times are microseconds.
 
+Two kinds of row stand for several records, each of which would cost more to write than to play.
+"""
+ROW_LENGTH = 10
+HANDLERS = "handler"
+"""A run of handlers that left no other mark. `name` holds their recipients."""
 IDLES = "idles"
-"""A row for idles that no script heard. `due` holds their spacing, and `target` their number."""
+"""Idles that no script heard. `due` holds their spacing, and `target` their number."""
 
 
 def expand(row: Row) -> Iterator[Record]:
-    t, (window, movie, frame), depth, what = row[:4]
-    where = (t / 1000, window, movie, frame)
-    if len(row) == 4:
-        for to in what:
-            handler = (
-                to.name,
-                to.channel or None,
-                None,
-                None,
-                None,
-                None,
-                to.script_name,
-                to.level,
-            )
-            yield Record._make((*where, "handler", depth, *handler))
-    elif what == IDLES:
-        for index in range(row[7]):
-            yield Record((t + index * row[6]) / 1000, window, movie, frame, "idle")
+    t, (window, movie, frame), depth, event, name, channel, due, target, detail, reason = row
+    where = (t / 1000, window, movie, frame, event, depth)
+    if event == HANDLERS:
+        for to in name:
+            yield Record(*where, to.name, to.channel or None, script=to.script_name, level=to.level)
+    elif event == IDLES:
+        for index in range(target):
+            yield Record((t + index * due) / 1000, window, movie, frame, "idle")
     else:
-        due = None if row[6] is None else row[6] / 1000
-        yield Record._make((*where, what, depth, *row[4:6], due, *row[7:], None, None))
+        yield Record(
+            *where, name, channel, None if due is None else due / 1000, target, detail, reason
+        )
 
 
 class Trace(Sequence[Record]):
     """The records of a run, oldest first. With `keep`, only that many of the latest rows stay."""
 
     def __init__(self, keep: int | None = None) -> None:
-        self.rows: deque[Row] = deque(maxlen=keep)
+        self.keep = keep
+        # Rows lie end to end: kept as tuples, they would keep the garbage collector busy.
+        self._cells: deque[Any] = deque(maxlen=keep and keep * ROW_LENGTH)
+        self.write: Callable[[Row], None] = self._cells.extend
         self._records: list[Record] = []
-        self._expanded_through: Row | None = None
+        self._read_at: object = None
+
+    @property
+    def rows(self) -> Iterator[Row]:
+        return zip(*[iter(self._cells)] * ROW_LENGTH, strict=False)
 
     def handlers(self) -> list[tuple[str, str, str]]:
         """The window, script and name of each handler that ran. Much faster than reading all."""
         return [
             (row[1][0], to.script_name, to.name)
             for row in self.rows
-            if len(row) == 4
-            for to in row[3]
+            if row[3] == HANDLERS
+            for to in row[4]
         ]
 
     def _read(self) -> list[Record]:
-        if self.rows and self.rows[-1] is not self._expanded_through:
+        state = len(self._cells), *islice(reversed(self._cells), ROW_LENGTH)
+        if state != self._read_at:
             self._records = [record for row in self.rows for record in expand(row)]
-            self._expanded_through = self.rows[-1]
+            self._read_at = state
         return self._records
 
     @overload

@@ -14,7 +14,7 @@ _ROUND = (10, 20, 50, 100, 200, 250, 500, 1000, 2000, 5000, 10_000, 30_000, 60_0
 def numbers_in(scenario: Scenario, trace: Trace) -> set[int]:
     """The numbers that the scripts of a run mention, as microseconds."""
     functions: list[object] = [scenario.invariant, scenario.check]
-    recipients = {to for row in trace.rows if len(row) == 4 for to in row[3]}
+    recipients = {to for row in trace.rows if row[3] == "handler" for to in row[4]}
     functions += [to.handler for to in recipients]
     for script in {type(to.script) for to in recipients}:
         functions += [member for base in script.__mro__ for member in vars(base).values()]

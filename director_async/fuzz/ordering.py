@@ -34,7 +34,7 @@ def arrivals(trace: Trace) -> list[Arrival]:
     """The timeouts, completions and inputs, in the order of their delivery."""
     found, frames = [], 0
     for row in trace.rows:
-        if len(row) == 4:
+        if row[3] == "handler":
             continue
         frames += row[3] == "enterFrame"
         if (words := ARRIVALS.get(row[3])) is not None:

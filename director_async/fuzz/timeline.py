@@ -52,7 +52,7 @@ class Timeline:
         frames = 0
         places: dict[str, Hashable] = {}
         for row in trace.rows:
-            if len(row) == 4 or (event := row[3]) in _ROUTINE:
+            if (event := row[3]) == "handler" or event in _ROUTINE:
                 continue
             time, place = row[0], row[1]
             if event == "enterFrame":

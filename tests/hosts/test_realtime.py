@@ -117,7 +117,7 @@ def test_real_time_has_no_limit_and_bounds_its_trace():
 
     player.post(quiet)
     assert with_mock_clock(player.run).now == 200_000
-    assert player.trace.rows.maxlen == 100_000
+    assert player.trace.keep == 100_000
 
 
 def test_an_overloaded_movie_lets_other_tasks_run():
