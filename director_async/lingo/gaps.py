@@ -6,8 +6,7 @@ from collections.abc import Iterator, Sequence
 from director_async.lingo.builtins.xtras import library_name
 from director_async.lingo.errors import ScriptError
 from director_async.lingo.scenario import BUNDLED_XTRAS
-from director_async.lingo.stage import stored
-from director_async.lingo.vm import registry
+from director_async.lingo.vm import registry, stored
 from director_async.lingo.vm.lookup import director_names
 from director_async.lingo.vm.numbered import numbered
 from director_async.lingo.xtras.bridge import Xtras

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 
 from director_async.lingo.builtins.geometry import integers
 from director_async.lingo.context import Context
-from director_async.lingo.stage import stored
 from director_async.lingo.values import Color, Point, Rect, Value, to_int
+from director_async.lingo.vm import stored
 from director_async.lingo.vm.objects import OpenObject
 from director_async.lingo.vm.registry import builtin, getter
 

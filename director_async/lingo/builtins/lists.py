@@ -46,6 +46,8 @@ def _sorted_position(items: list[Value], value: Value) -> int:
 
 @builtin("getAt")
 def get_at(items: List, index: Value) -> Value:
+    if type(index) is int and 0 < index <= len(items.items):
+        return items.items[index - 1]
     if type(index) is not int and isinstance(items, PropList):
         return get_a_prop(items, index)
     return items.items[_position(items, index)]
@@ -190,15 +192,7 @@ def sort(items: List) -> None:
 
 @builtin("duplicate")
 def duplicate(original: List) -> List:
-    """Lists inside it are copied too."""
-    original.check_size()
-    return _copy(original)
-
-
-def _copy(items: List) -> List:
-    twin = items.like([_copy(each) if isinstance(each, List) else each for each in items.items])
-    twin.sorted = items.sorted
-    return twin
+    return original.duplicate()
 
 
 def _candidates(values: tuple[Value, ...]) -> Value:

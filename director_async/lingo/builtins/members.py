@@ -4,10 +4,10 @@ from dataclasses import dataclass, field
 
 from director_async.lingo.context import Context
 from director_async.lingo.errors import ScriptError, Unsupported
-from director_async.lingo.stage import stored
 from director_async.lingo.stage.casts import Casts, Content, Library
 from director_async.lingo.values import Symbol, Value, to_int
 from director_async.lingo.values.convert import brief
+from director_async.lingo.vm import stored
 from director_async.lingo.vm.objects import OpenObject, Script
 from director_async.lingo.vm.references import Place
 from director_async.lingo.vm.registry import builtin, getter, setter

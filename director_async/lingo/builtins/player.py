@@ -2,8 +2,8 @@
 
 from director_async.lingo import limits
 from director_async.lingo.context import Context
-from director_async.lingo.stage import stored
 from director_async.lingo.values import List, PropList, Rect, Symbol, Value, describe
+from director_async.lingo.vm import stored
 from director_async.lingo.vm.lookup import Facade
 from director_async.lingo.vm.objects import ABSENT, OpenObject
 from director_async.lingo.vm.registry import builtin, set_the, the

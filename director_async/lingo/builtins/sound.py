@@ -6,10 +6,9 @@ from director_async import Sound
 from director_async.lingo.builtins import members
 from director_async.lingo.context import Context
 from director_async.lingo.errors import ScriptError
-from director_async.lingo.stage import stored
 from director_async.lingo.stage.score import UNKNOWN_LENGTH, to_sound
 from director_async.lingo.values import List, PropList, Symbol, Value, to_int
-from director_async.lingo.vm import lookup
+from director_async.lingo.vm import lookup, stored
 from director_async.lingo.vm.objects import OpenObject
 from director_async.lingo.vm.registry import builtin, getter
 

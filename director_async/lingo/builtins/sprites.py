@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from director_async.lingo.builtins import members
 from director_async.lingo.builtins.geometry import integers
 from director_async.lingo.context import Context
-from director_async.lingo.stage import stored
 from director_async.lingo.stage.channels import MOST_CHANNELS, Channel
 from director_async.lingo.values import List, Value, is_true, to_float, to_int
+from director_async.lingo.vm import stored
 from director_async.lingo.vm.objects import ABSENT, OpenObject, Scripted
 from director_async.lingo.vm.registry import builtin, getter, setter, the
 

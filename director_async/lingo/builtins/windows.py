@@ -8,8 +8,8 @@ from director_async.lingo.builtins.images import Image
 from director_async.lingo.builtins.navigation import require_movie
 from director_async.lingo.context import Context, context_of
 from director_async.lingo.errors import ScriptError
-from director_async.lingo.stage import stored
 from director_async.lingo.values import List, Rect, Value
+from director_async.lingo.vm import stored
 from director_async.lingo.vm.lookup import Facade
 from director_async.lingo.vm.objects import OpenObject
 from director_async.lingo.vm.registry import builtin, getter, set_the, setter, the
@@ -26,6 +26,7 @@ class MovieWindow(OpenObject):
     name: str
     file_name: str
     opened: Window | None = None
+    opened_file: str = ""
     stored: dict[str, Value] = field(default_factory=dict)
 
     def __repr__(self) -> str:
@@ -100,9 +101,9 @@ def is_present(ctx: Context, name: str) -> bool:
 async def open_window(ctx: Context, window: MovieWindow) -> None:
     if window.name != _STAGE:
         movie = require_movie(ctx, window.file_name)
-        if window.playing and window.stored.get("showing") == movie:
+        if window.playing and window.opened_file == movie:
             movie = window.playing.movie.name  # it may have gone to another since
-        window.stored["showing"] = window.file_name
+        window.opened_file = window.file_name
         window.opened = await ctx.win.open_window(window.name, movie)
 
 

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from director_async import (
     Movie,
@@ -25,6 +26,8 @@ from director_async.moviefile import CUE_END, CUE_NEXT, MovieFile, MovieFileErro
 
 if TYPE_CHECKING:
     from director_async.lingo.files import MovieFiles
+
+T = TypeVar("T")
 
 _USUAL_RATE = 15
 UNKNOWN_LENGTH = 1_000  # milliseconds, for a linked sound or a transition that states none
@@ -87,7 +90,7 @@ def _labels(file: MovieFile, frames: int) -> dict[str, int]:
     return labels
 
 
-def _cells(runs: Any) -> dict[int, Any]:
+def _cells(runs: Iterable[tuple[moviefile.Run[Any], T | None]]) -> dict[int, T]:
     return {frame: cell for run, cell in runs if cell for frame in range(run.start, run.end + 1)}
 
 

@@ -23,6 +23,8 @@ class Chunk(NamedTuple):
     delimiter: str = ","
 
     def read(self, text: str) -> str:
+        if self.kind == "char" and self.first > 0 and not self.last:  # what loops mostly ask
+            return text[self.first - 1 : self.first]
         start, end = self._bounds(text)
         return text[start:end]
 

@@ -60,14 +60,16 @@ def order(a: Value, b: Value) -> int:
     """Negative, zero or positive. Where a number meets anything else, both count as text."""
     left: Value
     right: Value
-    if isinstance(a, Date) and isinstance(b, Date):
+    if type(a) is str and type(b) is str:
+        left, right = a.lower(), b.lower()
+    elif isinstance(a, Date) and isinstance(b, Date):
         left, right = a.day, b.day
     elif isinstance(a, List) and isinstance(b, List):
         a.check_size()
         return next(filter(None, map(order, a.items, b.items)), len(a) - len(b))
     else:
         left, right = _number(a), _number(b)
-        if left is None or right is None or (type(a) is str and type(b) is str):
+        if left is None or right is None:
             left, right = to_text(a).lower(), to_text(b).lower()
     return int(left > right) - int(left < right)
 

@@ -42,6 +42,16 @@ class List(LingoObject):
             limits.check_list(total)
             pending += [each for each in items if isinstance(each, List)]
 
+    def duplicate(self) -> "List":
+        """Lists inside it are copied too."""
+        self.check_size()
+        return self._copy()
+
+    def _copy(self) -> "List":
+        twin = self.like([each._copy() if isinstance(each, List) else each for each in self.items])
+        twin.sorted = self.sorted
+        return twin
+
     def like(self, items: list[Value]) -> "List":
         """A new list of the same kind, with other values."""
         return type(self)(items)

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from director_async.lingo import limits
-from director_async.lingo.stage import stored
 from director_async.lingo.values import Value, to_text
 from director_async.lingo.values.chunks import Chunk
+from director_async.lingo.vm import stored
 from director_async.lingo.vm.objects import OpenObject
 from director_async.moviefile import PutMode
 
@@ -18,20 +17,23 @@ if TYPE_CHECKING:
     from director_async.lingo.context import Context
 
 
-class Reference(OpenObject, ABC):
+_INTO, _AFTER = int(PutMode.INTO), int(PutMode.AFTER)  # an enum member is slow to look up
+
+
+class Reference(OpenObject):
     ilk = "chunk"
 
-    @abstractmethod
-    def read(self) -> Value: ...
+    def read(self) -> Value:
+        raise NotImplementedError
 
-    @abstractmethod
-    def write(self, value: Value) -> None: ...
+    def write(self, value: Value) -> None:
+        raise NotImplementedError
 
     def put(self, ctx: Context, mode: int, value: Value) -> None:
-        if mode != PutMode.INTO:
+        if mode != _INTO:
             old, new = ctx.text(self.read()), ctx.text(value)
             limits.check_string(len(old) + len(new))
-            value = old + new if mode == PutMode.AFTER else new + old
+            value = old + new if mode == _AFTER else new + old
         elif isinstance(self, ChunkReference):
             value = ctx.text(value)
         self.write(value)

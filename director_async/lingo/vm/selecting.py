@@ -75,10 +75,12 @@ def _take_subject(frame: Frame, subject: str, selectors: int) -> Value:
 
 def _take_range(frame: Frame) -> list[Chunk]:
     """From the widest chunk to the narrowest."""
-    bounds = [to_int(each) for each in frame.take(2 * len(KINDS))]
-    levels = zip(KINDS, bounds[::2], bounds[1::2], strict=True)
-    delimiter = frame.ctx.run.delimiter
-    return [Chunk(kind, first, last, delimiter) for kind, first, last in levels if first][::-1]
+    bounds, delimiter = frame.take(2 * len(KINDS)), frame.ctx.run.delimiter
+    return [
+        Chunk(KINDS[level], to_int(first), to_int(bounds[2 * level + 1]), delimiter)
+        for level in (3, 2, 1, 0)
+        if (first := bounds[2 * level])
+    ]
 
 
 def _take_chunk(frame: Frame, variable: Variable) -> Reference:

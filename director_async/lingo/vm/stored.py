@@ -2,7 +2,6 @@
 
 from copy import copy
 
-from director_async.lingo.builtins.lists import duplicate
 from director_async.lingo.values import Color, List, Point, Rect, Symbol, Value
 from director_async.lingo.vm.lookup import director_names
 from director_async.lingo.vm.objects import ABSENT
@@ -103,7 +102,7 @@ def fetch(stored: dict[str, Value], defaults: Defaults, name: str) -> Value:
     """ABSENT for a property that was never set and has no known default."""
     value = stored.get(name, defaults.get(name, ABSENT))
     if isinstance(value, List):
-        return duplicate(value)
+        return value.duplicate()
     return copy(value) if isinstance(value, Color) else value
 
 
@@ -111,5 +110,5 @@ def keep(stored: dict[str, Value], defaults: Defaults, name: str, value: Value) 
     """ABSENT for a name that is none of Director's."""
     if name not in defaults and name not in director_names():
         return ABSENT
-    stored[name] = duplicate(value) if isinstance(value, Point | Rect) else value
+    stored[name] = value.duplicate() if isinstance(value, Point | Rect) else value
     return None
