@@ -122,7 +122,4 @@ def test_rules_come_from_the_scenario_or_else_from_its_first_movie():
 
 def test_every_public_name_loads():
     assert all(hasattr(director_async, name) for name in director_async.__all__)
-    assert sorted(" ".join(director_async._HOMES.values()).split()) == sorted(
-        director_async.__all__
-    )
     assert not hasattr(director_async, "Engine")

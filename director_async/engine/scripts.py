@@ -11,6 +11,8 @@ from ..model.events import check_handlers, method_name
 from ..model.scripts import ScriptMaker, WithWindow
 from .stack import Handler, Owner, Recipient
 
+_YIELDS = inspect.CO_GENERATOR | inspect.CO_ASYNC_GENERATOR
+
 
 class Script(Protocol):
     """What an interpreter's script objects provide. Any other object is searched for methods."""
@@ -66,7 +68,7 @@ def callback(handler: Handler, level: str = "callback") -> Recipient:
     function: Any = handler
     while isinstance(function, functools.partial):
         function = function.func
-    if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):
+    if (code := getattr(function, "__code__", None)) and code.co_flags & _YIELDS:
         raise TypeError(f"{function.__qualname__} would never run: remove its `yield`")
     script = getattr(function, "__self__", None)
     name = getattr(function, "__name__", type(function).__name__)

@@ -321,3 +321,11 @@ def test_ctrl_c_is_held_back_in_the_engine_but_not_in_scripts():
     main = silent(enter_frame=[protection, update_stage], exit_frame=protection)
     player = Player(Scenario(movie(main)), stage=Screen())
     assert run_virtual(player.run).messages == ["True", "False", "True", "False"]
+
+
+def test_a_callback_that_yields_is_refused():
+    def tick(win, timeout):
+        yield
+
+    error, _ = failure(TypeError, movie(silent(start_movie=lambda win: win.timeout("t", 5, tick))))
+    assert "remove its `yield`" in str(error)
