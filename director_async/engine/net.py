@@ -50,8 +50,12 @@ class Operation:
     @property
     def text(self) -> str:
         """Empty until the operation has succeeded. Bytes are read as UTF-8."""
+        return self.decode("utf-8-sig")
+
+    def decode(self, encoding: str) -> str:
+        """`text`, with bytes read in another encoding."""
         body = self._read()
-        return body if isinstance(body, str) else body.decode("utf-8-sig", "replace")
+        return body if isinstance(body, str) else body.decode(encoding, "replace")
 
     @property
     def body(self) -> bytes:

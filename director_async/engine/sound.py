@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -39,18 +39,29 @@ class SoundChannel:
         self._engine.guard.poll()
         return self.sound is not None and self._engine.clock.now < self._ends
 
-    def play(self, sound: Sound) -> None:
+    @property
+    def position(self) -> float:
+        """Milliseconds into the sound, or 0 if there is none. Live, like `busy`."""
+        if not self.busy or self.sound is None:
+            return 0
+        return self.sound.duration - (self._ends - self._engine.clock.now) / 1000
+
+    def play(
+        self, sound: Sound, *, start: float = 0, then: Callable[[], object] | None = None
+    ) -> None:
+        """From `start` milliseconds in. At its end, `then()` may play the next with no gap."""
         self._silence()
         head = self.player = self.head
-        now = self._engine.clock.current()
-        self.sound, self.from_score, self._ends = sound, None, now + microseconds(sound.duration)
+        zero = self._engine.clock.current() - microseconds(min(start, sound.duration))
+        self.sound, self.from_score, self._ends = sound, None, zero + microseconds(sound.duration)
         self._engine.record(head, "soundStart", sound.name, detail=self._label)
         post = partial(head.agenda.post, label=self._label, lane=self)
         self._deliveries = [
-            post(now + microseconds(offset), partial(self._cue, number, name))
-            for number, (name, offset) in enumerate(sound.cues.items(), 1)
+            post(zero + microseconds(offset), partial(self._cue, number, name))
+            for number, (name, offset) in enumerate(sound.cue_points, 1)
+            if offset >= start
         ]
-        self._deliveries.append(post(self._ends, self._finish))
+        self._deliveries.append(post(self._ends, partial(self._finish, then)))
         self._engine.audio.play(head.window, self)
 
     def stop(self) -> None:
@@ -65,9 +76,13 @@ class SoundChannel:
             self.player.agenda.cancel(delivery)
         self.sound, self._deliveries = None, []
 
-    def _finish(self, due: int) -> None:
+    def _finish(self, then: Callable[[], object] | None, due: int) -> None:
         self._engine.record(self.player, "soundEnd", self._label, None, due)
-        self.stop()
+        self._silence()
+        if then is not None:
+            then()
+        if self.sound is None:
+            self._mixer.release_waits(self, None)
 
     def _cue(self, number: int, name: str, due: int) -> Awaitable[object]:
         head, channel = self.player, self.number if self.is_sprite else None

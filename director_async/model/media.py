@@ -1,6 +1,6 @@
 """The score's effect channels: tempo, transitions and sounds, all as durations."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import TypeAlias
 
@@ -58,22 +58,33 @@ class Transition:
 
 @dataclass(frozen=True)
 class Sound:
-    """Media that lasts `duration` milliseconds. `cues` gives each cue point's offset."""
+    """Media that lasts `duration` milliseconds. `cues` gives each cue point's offset.
+
+    Names may repeat if `cues` is a list of pairs.
+    """
 
     name: str
     duration: float
-    cues: Mapping[str, float] = field(default_factory=dict, hash=False)
+    cues: Mapping[str, float] | Sequence[tuple[str, float]] = field(default=(), hash=False)
 
     def __post_init__(self) -> None:
         check_number(self.duration, f"the duration of sound {self.name!r}")
-        for cue, offset in self.cues.items():
+        for cue, offset in self._pairs():
             check_number(offset, f"cue point {cue!r}")
             if offset > self.duration:
                 raise ScenarioError(
                     f"cue point {cue!r} at {offset} ms is past the end of sound {self.name!r},"
                     f" which lasts {self.duration} ms"
                 )
-        object.__setattr__(self, "cues", dict(sorted(self.cues.items(), key=lambda cue: cue[1])))
+        object.__setattr__(self, "cues", tuple(self.cue_points))
+
+    @property
+    def cue_points(self) -> list[tuple[str, float]]:
+        """Names and offsets, in the order that they pass."""
+        return sorted(self._pairs(), key=lambda cue: cue[1])
+
+    def _pairs(self) -> Sequence[tuple[str, float]]:
+        return list(self.cues.items()) if isinstance(self.cues, Mapping) else self.cues
 
 
 @dataclass(frozen=True)

@@ -155,7 +155,7 @@ def test_a_failing_handler_is_a_finding(target, line, message):
         (handler("idle", "pass"), ["--seconds", "1e308"], "not 1e+308"),
         (handler("idle", "pass"), ["--rule", "self=1"], "unknown rule 'self'"),
         (handler("idle", "pass"), ["--click", "1,2"], "X,Y@MS"),
-        (handler("idle", "pass"), ["--key", "shift@1"], "unknown key 'shift'"),
+        (handler("idle", "pass"), ["--key", "home@1"], "unknown key 'home'"),
     ],
 )
 def test_bad_input_gets_one_line(target, body, words, message):
