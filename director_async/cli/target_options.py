@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from director_async import Between, Click, ClickAnySprite, Input, Key, Rules, Scenario
 from director_async.model.errors import InputError
+from director_async.model.inputs import MODIFIERS
 from director_async.model.times import Time
 
 if TYPE_CHECKING:
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
 _NUMBER = r"\d+(?:\.\d+)?"
 _TIME = rf"{_NUMBER}(?:\.\.{_NUMBER})?"
 _WHEN = rf"@({_TIME})(?:\+({_TIME}))?"
+_HELD = rf"(?i:((?:(?:{'|'.join(MODIFIERS)})\+)*))"
 MOST_RANDOM_CLICKS = 10_000
 
 
@@ -38,21 +40,28 @@ def parse_time(text: str, option: str) -> Time:
     if not re.fullmatch(_TIME, text.strip()):
         raise InputError(f"{option} takes milliseconds, as 300 or 20..400, not {text!r}")
     low, _, high = text.partition("..")
+    if high and float(high) < float(low):
+        raise InputError(f"{option} takes LOW..HIGH, so write {high}..{low}, not {text!r}")
     return Between(float(low), float(high)) if high else float(low)
 
 
 def _click(text: str) -> Click:
-    if not (match := re.fullmatch(rf"(-?\d+),(-?\d+){_WHEN}", text.replace(" ", ""))):
-        raise InputError(f"--click takes X,Y@MS, such as 32,48@500, not {text!r}")
-    x, y, at, hold = match.groups("0")
-    return Click(int(x), int(y), at=parse_time(at, "--click"), hold=parse_time(hold, "--click"))
+    if not (match := re.fullmatch(rf"{_HELD}(-?\d+),(-?\d+){_WHEN}", text.replace(" ", ""))):
+        raise InputError(f"--click takes X,Y@MS, as 32,48@500 or shift+32,48@500, not {text!r}")
+    held, x, y, at, hold = match.groups("0")
+    return Click(int(x), int(y), **_press("--click", held, at, hold))
 
 
 def _key(text: str) -> Key:
-    if not (match := re.fullmatch(rf"(.+){_WHEN}", text, re.DOTALL)):
-        raise InputError(f"--key takes KEY@MS, such as a@500 or left@500+200, not {text!r}")
-    char, at, hold = match.groups("0")
-    return Key(char, at=parse_time(at, "--key"), hold=parse_time(hold, "--key"))
+    if not (match := re.fullmatch(rf"{_HELD}(.+){_WHEN}", text, re.DOTALL)):
+        raise InputError(f"--key takes KEY@MS, as a@500 or shift+left@500+200, not {text!r}")
+    held, char, at, hold = match.groups("0")
+    return Key(char, **_press("--key", held, at, hold))
+
+
+def _press(option: str, held: str, at: str, hold: str) -> dict[str, Any]:
+    modifiers = held.lower().split("+")[:-1]
+    return {"modifiers": modifiers, "at": parse_time(at, option), "hold": parse_time(hold, option)}
 
 
 def changed_rules(rules: Rules, changes: list[str] | None) -> Rules:

@@ -6,6 +6,7 @@ from heapq import heappop, heappush
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..model.inputs import (
+    MODIFIERS,
     Click,
     Input,
     Key,
@@ -101,8 +102,8 @@ def _applied(state: DeviceState, stroke: Stroke) -> DeviceState:
     change = frozenset.union if stroke.down else frozenset.difference
     state = state._replace(modifiers=change(state.modifiers, given.modifiers))
     if isinstance(given, KeyInput):
-        keys, codes = change(state.keys, [given.char]), change(state.key_codes, [given.code or 0])
-        return state._replace(keys=keys, key_codes=codes)
+        keys = state.keys if given.char in MODIFIERS else change(state.keys, [given.char])
+        return state._replace(keys=keys, key_codes=change(state.key_codes, [given.code or 0]))
     assert isinstance(given, MouseInput)
     buttons = change(state.buttons, [given.button])
     return state._replace(

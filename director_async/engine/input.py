@@ -7,7 +7,7 @@ from collections.abc import Awaitable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from ..model.inputs import Click, ClickAnySprite, Input, KeyInput, MouseInput
+from ..model.inputs import MODIFIERS, Click, ClickAnySprite, Input, KeyInput, MouseInput
 from ..model.media import WaitForClick
 from . import routing
 from .agenda import Delivery
@@ -81,6 +81,8 @@ class InputQueue:
     async def _deliver(self, stroke: Stroke) -> None:
         head, given = self._head, stroke.source
         head.engine.devices.state()  # forgets strokes that are past
+        if isinstance(given, KeyInput) and given.char in MODIFIERS:
+            return
         if not head.shown:
             head.drop(describe(given), "its window is closed", stroke.time)
             return

@@ -24,6 +24,7 @@ _NAMED_KEYS = {
     "space": (" ", 49),
     "backspace": ("\b", 51),
     "escape": ("\x1b", 53),
+    **{name: (name, code) for name, code in zip(MODIFIERS, (56, 59, 58, 55), strict=True)},
 }
 
 
@@ -95,7 +96,10 @@ class ClickAnySprite(Input):
 
 @dataclass(frozen=True)
 class KeyInput(Input):
-    """`char` is one character, or a name such as "left". `code` follows from it if left out."""
+    """`char` is one character, or a name such as "left". `code` follows from it if left out.
+
+    A modifier's name, such as "shift", holds that modifier and sends no event.
+    """
 
     char: str
     _: KW_ONLY
@@ -112,6 +116,8 @@ class KeyInput(Input):
             names = ", ".join(_NAMED_KEYS)
             raise ScenarioError(f"unknown key {self.char!r}: give one character, or one of {names}")
         vars(self).update(char=char, code=code if self.code is None else self.code)
+        if char in MODIFIERS:
+            vars(self).update(modifiers=frozenset({*self.modifiers, char}))
 
 
 class KeyPress(KeyInput):
