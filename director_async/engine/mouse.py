@@ -72,8 +72,8 @@ class MouseEvents:
         head, event = self._head, f"{prefix}Up"
         rules = head.engine.rules
         pressed, under = self._pressed.pop(button, None), self._touch()
-        if rules.mouse_up_follows_press and pressed:
-            self._record(event, pressed, stroke)
+        if rules.mouse_up_follows_press:
+            self._record(event, pressed or under, stroke)
             await routing.after_primary(head, event, self._levels_of_press(event, pressed))
             return
         is_outside = pressed and (under is None or under.sprite is not pressed.sprite)
@@ -82,12 +82,16 @@ class MouseEvents:
         self._record(event, self._touch(), stroke)
         await routing.after_primary(head, event, routing.levels(head, event, self._hit))
 
-    def _levels_of_press(self, event: str, pressed: Touch) -> Iterator[routing.Level]:
+    def _levels_of_press(self, event: str, pressed: Touch | None) -> Iterator[routing.Level]:
         """I4: the cast member that was pressed hears the release, even if its sprite has gone."""
         head = self._head
-        if sprite := pressed.sprite if pressed.is_on(head) else self._hit():
+        sprite = self._hit()  # I3
+        if pressed and pressed.is_on(head) and self.pointer != self.click_loc:
+            sprite = pressed.sprite  # I5: dragging away does not change who hears it
+        if sprite:
             yield sprite.recipients(event)
-        if pressed.cast_script is not None and pressed.sprite in head.movie.sprites.values():
+        in_this_movie = pressed and pressed.sprite in head.movie.sprites.values()
+        if pressed and in_this_movie and pressed.cast_script is not None:
             yield recipients([pressed.cast_script], event, "cast", None, pressed.sprite.channel)
         yield from routing.frame_levels(head, event)
 

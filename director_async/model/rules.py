@@ -170,7 +170,7 @@ class Rules:
     )
     mouse_up_follows_press: bool = _point(
         False,
-        "mouseUp goes to the sprite and cast member pressed, not those under the release",
+        "mouseUp goes to the cast member pressed, and to its sprite if the pointer has moved",
         "I4, I5",
         "observed",
         "Director 4 test movies for the cast member; ScummVM uses the release from Director 5",

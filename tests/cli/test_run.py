@@ -164,7 +164,7 @@ def test_bad_input_gets_one_line(target, body, words, message):
     assert message in done.stderr
 
 
-@pytest.mark.parametrize("name", ["gone.py", "gone.module", "gone/movie.dir", "."])
+@pytest.mark.parametrize("name", ["gone.py", "gone.module", "gone/movie.dir"])
 def test_a_missing_target_is_named(name):
     done = cli("run", name)
     assert (done.exit_code, done.stderr) == (
@@ -196,3 +196,12 @@ def test_rules_prints_every_field_with_its_values_and_evidence():
     text = cli("rules").stdout
     assert all(f"{name}: " in text and it.sources in text for name, it in Rules.evidence().items())
     assert "  standard, mx, d5, d4: suspend\n  deferred: defer\n" in text
+
+
+def test_a_package_is_a_target_but_a_plain_folder_is_not(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    (tmp_path / "my_game").mkdir()
+    assert "my_game is a folder" in cli("run", "my_game").stderr
+    (tmp_path / "my_game" / "__init__.py").write_text(HEADER + handler("start_movie", "win.put(1)"))
+    assert cli("run", "my_game", "--format", "messages").stdout == "1\n"
