@@ -1,15 +1,18 @@
 """Files that findings are written to. They are checked before a long search, not after it."""
 
 import os
+import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
+import typer
 from typer import Option
 
 from director_async.model.errors import InputError
+from director_async.model.text import printable
 
 if TYPE_CHECKING:
-    from director_async import Trace
+    from director_async import Schedule, Trace
 
 View = Annotated[Path | None, Option(metavar="FILE.html", help="Write the run's timeline here.")]
 
@@ -38,6 +41,20 @@ def _check_writable(path: Path) -> None:
         raise InputError(f"{path} cannot be written: there is no folder {path.parent}")
     if not os.access(path if path.exists() else path.parent, os.W_OK):
         raise InputError(f"{path} cannot be written: permission denied")
+
+
+def keep(schedule: "Schedule", path: Path) -> Path:
+    """Save a finding, somewhere else if need be: it may have taken hours. Returns where."""
+    try:
+        path.parent.mkdir(exist_ok=True)
+        schedule.save(path)
+    except OSError as error:
+        with tempfile.NamedTemporaryFile(prefix="schedule-", suffix=".json", delete=False) as file:
+            file.write(schedule.to_json())
+        warning = f"{path} cannot be written ({error.strerror}), so the schedule is in {file.name}"
+        typer.echo(printable(f"warning: {warning}"), err=True)
+        return Path(file.name)
+    return path
 
 
 def write_view(path: Path, trace: "Trace", error: BaseException | None, title: str) -> None:

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Option
 
-from . import destinations, saved, searching
+from . import destinations, saved
 from .outcome import FINDING, INTERRUPTED
+from .searching import Search, refuse_if_none_played, with_search
 from .target import Target, with_target
 
 if TYPE_CHECKING:
@@ -18,11 +19,10 @@ FINDINGS = Path(".director-async")
 
 
 @with_target
+@with_search
 def fuzz(
     target: Target,
-    runs: searching.Runs = None,
-    seed: searching.Seed = 0,
-    budget: searching.Budget = None,
+    search: Search,
     save: Annotated[
         Path | None,
         Option(metavar="FILE", help=f"Save a failing schedule here, and not in {FINDINGS}/."),
@@ -36,11 +36,6 @@ def fuzz(
         Path | None,
         Option("--from", metavar="FILE", help="Start from a recording or a saved schedule."),
     ] = None,
-    strategy: searching.StrategyOption = searching.Strategy.MIXED,
-    step: searching.Step = 10,
-    frames: searching.Frames = None,
-    jobs: searching.Jobs = 1,
-    scheduler: searching.Scheduler = None,
 ) -> None:
     """Search for a timing that breaks a scenario or a movie, and shrink it."""
     from director_async import explore
@@ -50,39 +45,26 @@ def fuzz(
     if view is not None:
         destinations.check_page(view)
     scenario, schedule = (target.load(), None) if start is None else saved.recall(target, start)
-    with searching.progress_bar(runs, budget) as progress:
-        report = explore(
-            scenario,
-            runs=runs,
-            seed=seed,
-            budget=budget,
-            detect=detect or (),
-            start=schedule,
-            strategy=strategy,
-            step=step,
-            frames=frames,
-            jobs=jobs,
-            scheduler=scheduler,
-            progress=progress,
-        )
-    print(report)
-    if (failure := report.failure) is not None:
-        path = _save(target, saved.remember(target, failure.schedule), save)
-        print(f"\nTo replay it:\n  {saved.replay_command(target, path)}")
+    report = search.run(explore, scenario, detect=detect or (), start=schedule)
+    if (failure := report.failure) is None:
+        print(report)
+        if report.stopped == "interrupted":
+            raise typer.Exit(INTERRUPTED)
+        return refuse_if_none_played(report.runs, report.unsupported)
+
+    # Files first: whoever reads the report may close the pipe.
+    found = saved.remember(target, failure.schedule)
+    path = destinations.keep(found, save or _default_path(target, found))
+    try:
         if view is not None:
             title = "; ".join(failure.story[:3]) or "A failure at the usual timing"
             destinations.write_view(view, failure.trace, failure.error, title)
-        raise typer.Exit(FINDING)
-    if report.stopped == "interrupted":
-        raise typer.Exit(INTERRUPTED)
-    searching.refuse_if_none_played(report.runs, report.unsupported)
+    finally:
+        print(f"{report}\n\nTo replay it:\n  {saved.replay_command(target, path)}")
+    raise typer.Exit(FINDING)
 
 
-def _save(target: Target, schedule: "Schedule", path: Path | None) -> Path:
-    if path is None:
-        # Named after its content, so that no finding replaces another.
-        digest = hashlib.sha256(target.target.encode(errors="replace") + schedule.to_json())
-        path = FINDINGS / f"failure-{digest.hexdigest()[:8]}.json"
-        FINDINGS.mkdir(exist_ok=True)
-    schedule.save(path)
-    return path
+def _default_path(target: Target, schedule: "Schedule") -> Path:
+    """Named after its content, so that no finding replaces another."""
+    digest = hashlib.sha256(target.target.encode(errors="replace") + schedule.to_json())
+    return FINDINGS / f"failure-{digest.hexdigest()[:8]}.json"

@@ -69,4 +69,7 @@ def _options(target: Target) -> dict[str, Any]:
 
 
 def replay_command(target: Target, path: Path) -> str:
-    return printable(shlex.join(["director-async", "replay", target.target, str(path)]))
+    words = [target.target, str(path)]
+    if any(word.startswith("-") for word in words):
+        words.insert(0, "--")
+    return printable(shlex.join(["director-async", "replay", *words]))

@@ -3,12 +3,20 @@
 import contextlib
 import time
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from enum import StrEnum
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, TypeVar
 
 from typer import Option
 
 from director_async.model.errors import InputError
+
+from .splicing import spliced
+
+if TYPE_CHECKING:
+    from director_async import Scenario
+
+T = TypeVar("T")
 
 QUIET_SECONDS = 1
 """A search that ends sooner shows no progress bar."""
@@ -21,22 +29,38 @@ class Strategy(StrEnum):
     EXHAUSTIVE = "exhaustive"
 
 
-Runs = Annotated[
-    int | None, Option(min=1, help="How many schedules to try: 1000, or no limit with --budget.")
-]
-Seed = Annotated[int, Option(help="The same seed gives the same result.")]
-Budget = Annotated[
-    float | None, Option(min=0, metavar="SECONDS", help="Stop searching after this much real time.")
-]
-StrategyOption = Annotated[Strategy, Option(help="How to choose schedules.")]
-Step = Annotated[float, Option(metavar="MS", help="The grid of times in an exhaustive search.")]
-Frames = Annotated[int | None, Option(min=1, help="End each run after this many frames.")]
-Jobs = Annotated[int, Option(min=1, help="How many local processes to use.")]
-Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")]
+@dataclass(frozen=True)
+class Search:
+    runs: Annotated[
+        int | None,
+        Option(min=1, help="How many schedules to try: 1000, or no limit with --budget."),
+    ] = None
+    seed: Annotated[int, Option(help="The same seed gives the same result.")] = 0
+    budget: Annotated[
+        float | None,
+        Option(min=0, metavar="SECONDS", help="Stop searching after this much real time."),
+    ] = None
+    strategy: Annotated[Strategy, Option(help="How to choose schedules.")] = Strategy.MIXED
+    step: Annotated[
+        float, Option(metavar="MS", help="The grid of times in an exhaustive search.")
+    ] = 10
+    frames: Annotated[int | None, Option(min=1, help="End each run after this many frames.")] = None
+    jobs: Annotated[int, Option(min=1, help="How many local processes to use.")] = 1
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")
+    ] = None
+
+    def run(self, search: Callable[..., T], scenario: "Scenario", **more: object) -> T:
+        """Call `explore` or `survey_orders` with these settings, under a progress bar."""
+        with _progress_bar(self.runs, self.budget) as progress:
+            return search(scenario, **vars(self), **more, progress=progress)
+
+
+with_search = spliced(Search, leading=3)
 
 
 @contextlib.contextmanager
-def progress_bar(runs: int | None, budget: float | None) -> Iterator[Callable[[int], None]]:
+def _progress_bar(runs: int | None, budget: float | None) -> Iterator[Callable[[int], None]]:
     """Yields a function to call with the number of runs so far. Only a terminal shows it."""
     from rich.console import Console
     from rich.progress import Progress

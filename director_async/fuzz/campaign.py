@@ -117,7 +117,6 @@ class Campaign:
             self._limits,
             len(self.first.asked),
             wants_patterns=settings.strategy == "mixed",
-            wants_choices=wants_arrivals or settings.strategy == "exhaustive",
             wants_arrivals=wants_arrivals,
         )
         runs = settings.most_runs if self.first.asked else 1
@@ -159,6 +158,9 @@ class Campaign:
 
     def check_determinism(self) -> None:
         """At the end: state that built up over the runs, or chance in a rare branch, shows now."""
-        confirm(self.subject, self.first, 1)
-        for outcome in self._samples:
-            confirm(self.subject, reproduce(self.subject, outcome), 1)
+        if self.stopped == "interrupted":
+            return
+        with contextlib.suppress(KeyboardInterrupt):  # The search is over, and still counts.
+            confirm(self.subject, self.first, 1)
+            for outcome in self._samples:
+                confirm(self.subject, reproduce(self.subject, outcome), 1)

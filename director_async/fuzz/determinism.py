@@ -4,13 +4,14 @@ import itertools
 import random
 from typing import NoReturn
 
+from director_async.engine.trace import Record, expand
 from director_async.model.errors import NotDeterministic
 from director_async.model.text import without_addresses
 from director_async.traces.text import to_line
 
-from .ordering import handler_order
-from .runs import Run, Subject
+from .runs import Run, Subject, headline
 from .snapshot import snapshot
+from .timeline import Timeline
 from .trials import Outcome
 
 SUSPICION = 20
@@ -34,8 +35,8 @@ def reproduce(subject: Subject, outcome: Outcome) -> Run:
     state = random.getstate()
     run = subject.replay(outcome.answers)
     if run.signature != outcome.signature:
-        difference = _verdicts(outcome.error, run.error and repr(run.error))
-    elif handler_order(run.trace) != outcome.handlers:
+        difference = _verdicts(outcome.error, headline(run.error))
+    elif Timeline(run.trace).handler_order != outcome.handlers:
         difference = "Its handlers ran in another order the second time."
     else:
         return run
@@ -44,15 +45,13 @@ def reproduce(subject: Subject, outcome: Outcome) -> Run:
 
 def _difference(first: Run, second: Run) -> str | None:
     if first.signature != second.signature:
-        return _verdicts(first.error and repr(first.error), second.error and repr(second.error))
-    for records in itertools.zip_longest(first.trace, second.trace):
-        if records[0] != records[1]:
-            one, other = (
-                "nothing more" if it is None else without_addresses(str(to_line(it)).strip())
-                for it in records
-            )
-            if one != other:
-                return _pair(one, other)
+        return _verdicts(headline(first.error), headline(second.error))
+    for rows in itertools.zip_longest(first.trace.rows, second.trace.rows):
+        if rows[0] == rows[1]:
+            continue
+        for records in itertools.zip_longest(*(expand(row) if row else () for row in rows)):
+            if records[0] != records[1] and _line(records[0]) != _line(records[1]):
+                return _pair(*map(_line, records))
     if first.result is not None and second.result is not None:
         for name in first.result.globals | second.result.globals:
             one, other = (snapshot(it.globals.get(name)) for it in (first.result, second.result))
@@ -61,7 +60,11 @@ def _difference(first: Run, second: Run) -> str | None:
     return None
 
 
-def _verdicts(first: object, second: object) -> str:
+def _line(record: Record | None) -> str:
+    return "nothing more" if record is None else without_addresses(str(to_line(record)).strip())
+
+
+def _verdicts(first: str | None, second: str | None) -> str:
     return _pair(*(f"it failed with {it}" if it else "it passed" for it in (first, second)))
 
 

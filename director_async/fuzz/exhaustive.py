@@ -9,61 +9,78 @@ from .runs import Answers
 from .trials import Outcome, Plan, Rest
 
 
-class Exhaustive:
-    """Every combination of options and of times on a grid, those with fewest departures first."""
+class Enumeration:
+    """Every combination of the choices that `varies`, those with fewest departures first."""
+
+    def __init__(self, start: Answers) -> None:
+        self._queue: deque[Iterator[Answers]] = deque([iter([start])])
+        self.unlearned = 0
+        """How many plans are under way. With none, no plan means that all have been played."""
+
+    def varies(self, choice: Choice) -> bool:
+        return True
+
+    def values(self, choice: Choice) -> Iterator[int]:
+        return iter(range(len(choice.options)))
+
+    def plan(self, number: int) -> Plan | None:
+        while self._queue:
+            if (answers := next(self._queue[0], None)) is not None:
+                self.unlearned += 1
+                return Plan(number, answers, Rest.USUAL)
+            self._queue.popleft()
+        return None
+
+    def learn(self, outcome: Outcome) -> None:
+        self.unlearned -= 1
+        later: list[Choice] = []
+        for choice, answer in outcome.asked:
+            if self.varies(choice) and answer == choice.usual:
+                later.append(choice)
+            elif self.varies(choice):
+                later.clear()  # Departures are added in order, so that no combination comes twice.
+        self._queue.append(self._children(outcome.answers, later))
+
+    def _children(self, answers: Answers, later: list[Choice]) -> Iterator[Answers]:
+        for choice in later:
+            for answer in self.values(choice):
+                if answer != choice.usual:
+                    yield {**answers, choice[:3]: answer}
+
+
+class FaultSequences(Enumeration):
+    def varies(self, choice: Choice) -> bool:
+        return choice.kind == "fault"
+
+
+class Exhaustive(Enumeration):
+    """Every option, and every time on a grid."""
 
     def __init__(self, step: int) -> None:
+        super().__init__({})
         self._step = step
-        self._queue: deque[Iterator[Answers]] = deque([iter([{}])])
-        self._unlearned = 0
         self._depth = 0
         self._is_seeded = False
 
-    def plan(self, number: int) -> Plan | None:
-        if (answers := self._next()) is None:
-            return None
-        self._unlearned += 1
-        return Plan(number, answers, Rest.USUAL)
+    def values(self, choice: Choice) -> Iterator[int]:
+        if choice.origin is None:
+            yield from super().values(choice)
+            return
+        yield choice.low
+        yield from range((choice.low // self._step + 1) * self._step, choice.high, self._step)
+        yield choice.high
 
     def learn(self, outcome: Outcome) -> None:
-        self._unlearned -= 1
-        answers = outcome.answers
-        self._depth = len(answers)
-        later = []
-        for choice, answer in reversed(outcome.asked):
-            if answer != choice.usual:
-                break
-            self._is_seeded |= choice.kind == "random"
-            later.append(choice)
-        self._queue.append(self._children(answers, later[::-1]))
+        super().learn(outcome)
+        self._depth = len(outcome.answers)
+        self._is_seeded |= any(choice.kind == "random" for choice, _ in outcome.asked)
 
     def coverage(self) -> tuple[bool, str]:
         """Once the search is over: whether it finished, and what it covered."""
-        finished = not self._unlearned and self._next() is None
+        finished = not self.unlearned and self.plan(0) is None
         extent = "" if finished else f" with at most {max(0, self._depth - 1)} departures"
         return finished, (
             f"every schedule{extent} made of all ties, window orders and faults, and of each time's"
             f" usual value, both its ends and every multiple of {self._step / 1000:g} ms between"
             + (", with win.random at its usual seed" if self._is_seeded else "")
         )
-
-    def _next(self) -> Answers | None:
-        while self._queue:
-            if (answers := next(self._queue[0], None)) is not None:
-                return answers
-            self._queue.popleft()
-        return None
-
-    def _children(self, answers: Answers, later: list[Choice]) -> Iterator[Answers]:
-        for choice in later:
-            for answer in self._values(choice):
-                if answer != choice.usual:
-                    yield {**answers, choice[:3]: answer}
-
-    def _values(self, choice: Choice) -> Iterator[int]:
-        if choice.origin is None:
-            yield from range(len(choice.options))
-            return
-        yield choice.low
-        yield from range((choice.low // self._step + 1) * self._step, choice.high, self._step)
-        yield choice.high

@@ -47,7 +47,7 @@ def _explore(scenario: Scenario, settings: Settings) -> Report:
         found = next((outcome for outcome in outcomes if outcome.signature), None)
     if found is not None:
         failure = _examine(campaign, found)
-    elif campaign.stopped != "interrupted":
+    else:
         campaign.check_determinism()
     return Report(
         runs=campaign.runs,

@@ -11,6 +11,7 @@ from random import Random
 
 from director_async import Choice
 
+from .exhaustive import FaultSequences
 from .runs import Answers
 from .tactics import Sampler
 from .timeline import Landmarks
@@ -20,6 +21,9 @@ FRESH_SHARE = 0.35
 MILESTONE_SHARE = 0.5
 """Of the changed runs, those whose parent reached a milestone, and not just a new order."""
 MOST_CHOICES_KEPT = 1_000_000
+FAULT_RUNS = range(0, 3_000, 3)
+"""These go through the sequences of faults, while any is left: no near miss leads to one. The
+first is the run that every search starts with."""
 
 
 @dataclass
@@ -64,7 +68,7 @@ def _shuffle(answers: Answers, choices: list[Choice], random: Random) -> None:
 class Guided:
     def __init__(self, start: Answers, seed: int, limits: list[int]) -> None:
         self._limits = limits
-        self._start = start
+        self._faults = FaultSequences(start)
         self._random = Random(f"{seed} plans")
         self._learned = 0
         self._patterns: set[Hashable] = set()
@@ -74,8 +78,8 @@ class Guided:
         self._choices_kept = 0
 
     def plan(self, number: int) -> Plan | None:
-        if number == 0:
-            return Plan(0, self._start, Rest.USUAL)
+        if number in FAULT_RUNS and ((plan := self._faults.plan(number)) or self._faults.unlearned):
+            return plan
         # Only runs well before this one count, so that workers need not wait for each other.
         horizon = number - max(8, number // 4)
         if self._learned < horizon:
@@ -92,6 +96,8 @@ class Guided:
 
     def learn(self, outcome: Outcome) -> None:
         self._learned += 1
+        if outcome.plan.rest is Rest.USUAL:
+            self._faults.learn(outcome)
         if self._choices_kept >= MOST_CHOICES_KEPT or len(self._patterns) >= MOST_PATTERNS:
             return
         new = {it: time for it, time in outcome.patterns.items() if it not in self._patterns}

@@ -1,6 +1,5 @@
-"""The orders in a trace. They are read from rows: making records would double a run's cost."""
+"""The order of arrivals in a trace, read from rows: making records would double a run's cost."""
 
-from hashlib import blake2b
 from typing import NamedTuple
 
 from director_async import Trace
@@ -49,9 +48,3 @@ def arrivals(trace: Trace) -> list[Arrival]:
 def short_url(url: str) -> str:
     """Without its scheme and host, if anything else is left."""
     return url.partition("://")[2].partition("/")[2] or url
-
-
-def handler_order(trace: Trace) -> bytes:
-    """A digest that is equal for runs whose handlers ran in the same order."""
-    text = "\n".join(map(" ".join, trace.handlers()))
-    return blake2b(text.encode(errors="replace"), digest_size=8).digest()

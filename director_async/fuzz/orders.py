@@ -1,6 +1,5 @@
 """Ordering questions: in which orders can the timeouts, completions and inputs arrive?"""
 
-import contextlib
 import itertools
 from collections import Counter
 from collections.abc import Callable
@@ -17,7 +16,7 @@ from .determinism import reproduce
 from .exploration import outside_trio
 from .ordering import arrivals
 from .report import counted, ending, lacking
-from .runs import Run, Signature
+from .runs import Run, Signature, headline
 from .shrink import Shrinker
 from .story import describe
 from .strategies import Strategy
@@ -43,7 +42,7 @@ class Order:
         lines = [f"{share:>6}  {order or '(nothing arrives)'}"]
         lines.append(f"        {'when ' + '; '.join(self.story) if self.story else 'as usual'}")
         if self.error is not None:
-            lines.append(f"        FAILS with {type(self.error).__name__}: {self.error}")
+            lines.append(f"        FAILS with {headline(self.error)}")
         return "\n".join(map(printable, lines))
 
 
@@ -71,7 +70,8 @@ class Survey:
         if self.failed:
             lines.append(f"{counted(self.failed, 'run')} failed.")
         if len(self.orders) < self.distinct:
-            lines.append(f"The {len(self.orders):,} most frequent are listed.")
+            failures = ", and one for each kind of failure" if self.failed else ""
+            lines.append(f"Only the most frequent are listed{failures}.")
         lines += filter(None, [ending(self.stopped, self.coverage), *lacking(self.unsupported)])
         return "\n".join(lines)
 
@@ -93,7 +93,7 @@ class _HalfUniform:
 
 
 def survey_orders(scenario: Scenario, *, most: int = 50, **settings: Any) -> Survey:
-    """The distinct orders of arrival, up to `most` of them. Other keywords are as in `explore`."""
+    """The distinct orders of arrival, the `most` frequent. Other keywords are as in `explore`."""
     check_count(most, "most")
     return outside_trio(lambda: _survey(Campaign(scenario, Settings(**settings)), most))
 
@@ -112,15 +112,16 @@ def _survey(campaign: Campaign, most: int) -> Survey:
             examples.setdefault(kind, outcome)
             counts[kind] += not is_mixed or outcome.plan.rest is Rest.UNIFORM
             failed += outcome.signature is not None
-    if campaign.stopped != "interrupted":
-        campaign.check_determinism()
+    campaign.check_determinism()
 
     orders, total, has_time = [], counts.total(), campaign.shrinking_time()
-    with contextlib.suppress(KeyboardInterrupt):
-        for kind, count in counts.most_common(most):
+    for kind in _listed(counts, most):
+        try:
             run = _simplest(campaign, examples[kind], has_time)
-            schedule = campaign.schedule_of(run)
-            orders.append(Order(kind[0], count / (total or 1), schedule, describe(run), run.error))
+        except KeyboardInterrupt:  # It ends the shrinking, and the rest are listed as found.
+            run, has_time = reproduce(campaign.subject, examples[kind]), lambda: False
+        share = counts[kind] / (total or 1)
+        orders.append(Order(kind[0], share, campaign.schedule_of(run), describe(run), run.error))
     return Survey(
         orders,
         len(counts),
@@ -131,6 +132,18 @@ def _survey(campaign: Campaign, most: int) -> Survey:
         campaign.coverage,
         dict(campaign.unsupported),
     )
+
+
+def _listed(counts: Counter[Kind], most: int) -> list[Kind]:
+    """The most frequent, and one for each failure that those leave out."""
+    kinds = [kind for kind, _ in counts.most_common()]
+    listed = kinds[:most]
+    shown = {None, *(signature for _, signature in listed)}
+    for kind in kinds[most:]:
+        if kind[1] not in shown:
+            shown.add(kind[1])
+            listed.append(kind)
+    return listed
 
 
 def _simplest(campaign: Campaign, outcome: Outcome, has_time: Callable[[], bool]) -> Run:

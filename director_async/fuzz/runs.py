@@ -114,6 +114,14 @@ def following(answers: Mapping[Key, int], otherwise: Pick | None = None) -> Pick
     return pick
 
 
+def headline(error: BaseException | None) -> str | None:
+    """Its type and message, even if its own `__str__` fails."""
+    if error is None:
+        return None
+    message = traceback.TracebackException(type(error), error, None, lookup_lines=False)
+    return f"{type(error).__name__}: {message}".removesuffix(": ")
+
+
 def to_departure(choice: Choice, answer: int) -> Departure:
     kind, subject, nth = choice[:3]
     if choice.origin is not None:

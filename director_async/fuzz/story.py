@@ -68,7 +68,8 @@ def _ms(microseconds: int) -> str:
 def _consequence(with_it: list[Arrival], without: list[Arrival]) -> str:
     for index, (this, usual) in enumerate(zip(with_it, without, strict=False)):
         if this.label != usual.label:
-            return f", so {this.label} came before {usual.label}"
+            came_already = any(it.label == usual.label for it in with_it[:index])
+            return f", so {this.label} came before {'the next ' * came_already}{usual.label}"
         if index and this.time != usual.time:
             closeness = _closeness(with_it[index - 1], this)
             if closeness and closeness != _closeness(without[index - 1], usual):

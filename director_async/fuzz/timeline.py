@@ -2,11 +2,14 @@
 
 import re
 from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Hashable, Mapping
+from hashlib import sha256
 from random import Random
 from typing import TypeAlias
 
 from director_async import Trace
+from director_async.engine.trace import HANDLERS, IDLES
 
 from .ordering import ARRIVALS
 
@@ -15,7 +18,7 @@ Patterns: TypeAlias = dict[tuple[Hashable, ...], int | None]
 happened at all. Longer ones say what followed what, and how closely."""
 
 _ROUTINE = frozenset(
-    {"idle", "draw", "stepFrame", "prepareFrame", "stepMovie", "perFrameHook", "mouseWithin"}
+    {"idle", IDLES, "draw", "stepFrame", "prepareFrame", "stepMovie", "perFrameHook", "mouseWithin"}
 )
 _DETAILED = frozenset({"netDone", "netMessage", "put"})
 _COUNTED = 6
@@ -47,28 +50,45 @@ class Timeline:
     """A run without its routine: what happened when, and where the frames' edges were."""
 
     def __init__(self, trace: Trace) -> None:
+        # Every run is read, so this is one pass over rows: records would double a run's cost.
         self._moments: list[tuple[int, str, int, bool]] = []
         self._other_times: list[tuple[int, str]] = []
         frames = 0
         places: dict[str, Hashable] = {}
-        for row in trace.rows:
-            if (event := row[3]) == "handler" or event in _ROUTINE:
+        asked: dict[str, int] = {}
+        repeats: dict[Hashable, str] = {}
+        calls: list[str] = []
+        spelled: dict[Hashable, str] = {}
+        for time, place, _, event, name, channel, due, target, detail, _ in trace.rows:
+            if event in _ROUTINE:
                 continue
-            time, place = row[0], row[1]
-            if event == "enterFrame":
+            if event == HANDLERS:
+                # Recipients belong to one window, and most hear the same event in every frame.
+                if (text := spelled.get(name)) is None:
+                    words = [f"{place[0]} {to.script_name} {to.name}\n" for to in name]
+                    text = spelled[name] = "".join(words)
+                calls.append(text)
+            elif event == "enterFrame":
                 frames += 1
                 if places.get(place[0]) != place:
                     places[place[0]] = place
-                    self._moments.append((time, str(place), frames, False))
+                    self._moments.append((time, f"{place[0]} {place[1]}:{place[2]}", frames, False))
             elif event == "exitFrame" or event == "return":
                 self._other_times.append((time, event))
-            elif event != "go" or row[7] != place[2]:
-                detail = _gist(row[8]) if event in _DETAILED else None
+            elif event != "go" or target != place[2]:
+                gist = _gist(detail) if event in _DETAILED else None
                 # Text, since it is hashed many times over, and a tuple forgets its hash.
-                what = f"{place[0]} {event} {row[4]} {row[5]} {detail}"
+                what = f"{place[0]} {event} {name} {channel} {gist}"
+                if event == "netRequest":
+                    asked[name] = nth = asked.get(name, 0) + 1
+                    repeats[place[0], target] = f" #{min(nth, _COUNTED)}"
+                elif event == "netDone":  # Replies from one URL may overtake each other.
+                    what += repeats.get((place[0], target), "")
                 self._moments.append((time, what, frames, event in ARRIVALS))
-                if row[6] is not None and row[6] != time:
-                    self._other_times.append((row[6], what))
+                if due is not None and due != time:
+                    self._other_times.append((due, what))
+        self.handler_order = sha256("".join(calls).encode(errors="replace")).digest()[:8]
+        """Equal for runs whose handlers ran in the same order."""
 
     def patterns(self, state: Mapping[str, object]) -> Patterns:
         """`state` is the globals at the end."""
@@ -80,7 +100,7 @@ class Timeline:
         burst: tuple[Hashable, ...] = ()
         for time, what, frame, is_arrival in self._moments:
             count = counts[what] = counts.get(what, 0) + 1
-            this = what if count == 1 else f"{what} {min(count, _COUNTED)}"
+            this = what if count == 1 else f"{what} {count if count < _COUNTED else _COUNTED}"
             found.setdefault((this,), time)
             if not is_arrival:
                 found[last, this] = time
@@ -98,9 +118,11 @@ class Timeline:
         return found
 
     def landmarks(self) -> Landmarks:
-        groups: dict[str, set[int]] = {"start": {0}}
-        for time, what in [moment[:2] for moment in self._moments] + self._other_times:
-            groups.setdefault(what, set()).add(time)
+        groups = defaultdict(set, start={0})
+        for time, what, _, _ in self._moments:
+            groups[what].add(time)
+        for time, what in self._other_times:
+            groups[what].add(time)
         # Things that always happen together are one landmark.
         return Landmarks(list(dict.fromkeys(tuple(sorted(it)) for it in groups.values())))
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from director_async import Choice, run_virtual
 
-from .ordering import arrivals, handler_order
-from .runs import Answers, Pick, Signature, Subject, following
+from .ordering import arrivals
+from .runs import Answers, Pick, Signature, Subject, following, headline
 from .tactics import Sampler
 from .timeline import Landmarks, Patterns, Timeline
 
@@ -41,7 +41,7 @@ class Outcome(NamedTuple):
     unsupported: str | None
     arrivals: tuple[str, ...] | None
     asked: list[tuple[Choice, int]]
-    """Empty, unless the run failed, showed something new, or the job wants them all."""
+    """Empty for a sampled run that passed and showed nothing new, except in a survey."""
     patterns: Patterns
     landmarks: Landmarks | None
 
@@ -61,7 +61,6 @@ class Job:
     choices: int
     """The landmarks, limits and number of choices of the first run."""
     wants_patterns: bool = False
-    wants_choices: bool = False
     wants_arrivals: bool = False
     """Asked by a survey of orders, which also goes on after a failure."""
     _first_seen: dict[Hashable, int] = field(default_factory=dict)
@@ -83,19 +82,21 @@ class Job:
         run = await self.subject.play(following(plan.answers, self._rest(plan)))
         patterns: Patterns = {}
         landmarks = order = None
+        timeline = Timeline(run.trace)
         if self.wants_patterns:
-            timeline = Timeline(run.trace)
             state = {} if run.result is None else run.result.globals
             if patterns := self._new(timeline.patterns(state), plan.number):
                 landmarks = timeline.landmarks()
         if self.wants_arrivals:
             order = tuple(arrival.label for arrival in arrivals(run.trace))
-        is_wanted = self.wants_choices or patterns or run.error is not None
+        is_wanted = (
+            self.wants_arrivals or plan.rest is Rest.USUAL or patterns or run.error is not None
+        )
         return Outcome(
-            plan._replace(answers={}),
-            handler_order(run.trace),
+            Plan(plan.number, {}, plan.rest),
+            timeline.handler_order,
             run.signature,
-            None if run.error is None else f"{type(run.error).__name__}: {run.error}",
+            headline(run.error),
             None if run.unsupported is None else str(run.unsupported),
             order,
             run.asked if is_wanted else [],
@@ -114,8 +115,16 @@ class Job:
     def _rest(self, plan: Plan) -> Pick | None:
         if plan.rest is Rest.USUAL:
             return None
-        random = Random(f"{self.seed} {plan.number}")
-        sampler = Sampler(random, self.landmarks, self.limits, self.choices)
-        if plan.rest is Rest.TIES:
-            return lambda it: sampler.uniform(it) if it.kind in ("tie", "window") else it.usual
-        return sampler if plan.rest is Rest.MIXED else sampler.uniform
+        sampler: Sampler | None = None
+
+        def pick(choice: Choice) -> int:
+            nonlocal sampler
+            if sampler is None:  # Seeding is slow, and many plans leave nothing open.
+                random = Random(f"{self.seed} {plan.number}")
+                sampler = Sampler(random, self.landmarks, self.limits, self.choices)
+            if plan.rest is Rest.MIXED:
+                return sampler(choice)
+            is_drawn = plan.rest is Rest.UNIFORM or choice.kind in ("tie", "window")
+            return sampler.uniform(choice) if is_drawn else choice.usual
+
+        return pick

@@ -11,6 +11,7 @@ import sysconfig
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
+from multiprocessing.connection import Connection, wait
 from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
@@ -49,25 +50,35 @@ def _inline(job: Job) -> Iterator[Workers]:
 
 
 _adopted: Job
+_between_batches: threading.Lock
+"""A worker that ended halfway through sending its outcomes would leave the pool waiting."""
 
 
-def _adopt(job: Job | bytes) -> None:
-    global _adopted
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends a worker with no traceback.
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+def _adopt(job: Job | bytes, dismissal: Connection) -> None:
+    global _adopted, _between_batches
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the campaign's to answer.
+    _between_batches = threading.Lock()
+    _between_batches.acquire()
+    threading.Thread(target=_end_with_campaign, args=(dismissal,), daemon=True).start()
     _adopted = _unpack(job) if isinstance(job, bytes) else job
 
 
-def _end_with_parent() -> None:
-    """Or a campaign that is killed would leave its workers waiting for ever."""
+def _end_with_campaign(dismissal: Connection) -> None:
+    """A campaign may be killed, and a run that it no longer needs may never end."""
     parent = multiprocessing.parent_process()
     assert parent is not None
-    parent.join()
+    wait([parent.sentinel, dismissal])
+    while parent.is_alive() and not _between_batches.acquire(timeout=0.1):
+        pass
     os._exit(1)
 
 
 def _run_adopted(plans: list[Plan]) -> list[Outcome]:
-    return _adopted.run(plans)
+    _between_batches.release()
+    try:
+        return _adopted.run(plans)
+    finally:
+        _between_batches.acquire()
 
 
 @contextlib.contextmanager
@@ -75,13 +86,15 @@ def _processes(job: Job, jobs: int) -> Iterator[Workers]:
     # A fork starts at once and inherits any scenario, but only Linux makes it safe.
     forks = sys.platform == "linux"
     context = multiprocessing.get_context("fork" if forks else "spawn")
-    pool = ProcessPoolExecutor(jobs, context, _adopt, (job if forks else _pack(job),))
-    try:
-        yield Workers(lambda plans: pool.submit(_run_adopted, plans), 3 * jobs)
-    except BrokenExecutor:
-        raise InputError(_DIED) from None
-    finally:
-        pool.shutdown(cancel_futures=True)
+    sent = job if forks else _pack(job)
+    dismissal, dismiss = context.Pipe(duplex=False)
+    with dismissal, dismiss, ProcessPoolExecutor(jobs, context, _adopt, (sent, dismissal)) as pool:
+        try:
+            yield Workers(lambda plans: pool.submit(_run_adopted, plans), 3 * jobs)
+        except BrokenExecutor:
+            raise InputError(_DIED) from None
+        finally:
+            dismiss.send(None)
 
 
 @contextlib.contextmanager

@@ -1,5 +1,6 @@
 import json
 import shlex
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -40,6 +41,19 @@ def test_the_printed_command_replays_the_failure_until_it_is_repaired():
     assert again.exit_code == 1 and "TypeError" in again.stderr and "310.000" in again.stdout
     repaired = command(printed_replay(found).replace(LOADER, f"{LOADER}:repaired"))
     assert repaired.exit_code == 0 and "passes" in repaired.stderr
+
+
+@pytest.mark.parametrize("name", ["'my race.json'", "-race.json"])
+def test_the_printed_command_takes_any_file_name(name):
+    assert command(printed_replay(command(f"fuzz {LOADER} --save={name}"))).exit_code == 1
+
+
+def test_a_finding_that_cannot_be_saved_in_its_place_is_saved_elsewhere(tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    Path(".director-async").write_text("in the way")
+    found = command(f"fuzz {LOADER}")
+    assert found.exit_code == 1 and "cannot be written" in found.stderr
+    assert "TypeError" in command(printed_replay(found)).stderr
 
 
 def test_a_clean_search_exits_0_and_saves_nothing():
@@ -95,6 +109,7 @@ def test_orders_saves_a_schedule_for_each():
         (f"fuzz {LOADER} --save notes.txt", "exists and is not a schedule"),
         (f"fuzz {LOADER} --view notes.txt", "exists and is not an HTML page"),
         (f"fuzz {LOADER} --save nowhere/race.json", "there is no folder nowhere"),
+        (f"orders {LOADER} --save .", "order-7.json exists and is not a schedule"),
         (f"fuzz {LOADER} --detect ghosts", "unknown detector 'ghosts'"),
         (f"fuzz {LOADER} --step 0", "step must be"),
         (f"replay {LOADER} missing.json", "missing.json: No such file"),
@@ -111,6 +126,7 @@ def test_bad_input_exits_2_and_loses_nothing(line, cause):
     dice = KEYS.replace("key_down", "start_movie").replace("win.rules.name", "random.random()")
     Path("dice.py").write_text(f"import random\n{dice}")
     Path("notes.txt").write_text("precious")
+    Path("order-7.json").write_text("precious")
     done = command(line)
     assert done.exit_code == 2 and cause in done.stderr
     assert Path("notes.txt").read_text() == "precious"

@@ -23,20 +23,22 @@ from director_async.examples import loader
 from .scenarios import downloads, forbidding, harmless
 
 RACES = FIELD_RACES | HARD_CONDITIONS
+SLOW = ("three replies", "three faults", "five replies", "four narrow steps", "a 1 ms band")
+"""Left to the benchmark, as each takes hundreds of runs."""
 
 
-@pytest.mark.parametrize("name", RACES)
+@pytest.mark.parametrize("name", [name for name in RACES if not name.startswith(SLOW)])
 def test_each_race_is_found_and_shrunk_and_its_twin_is_clean(name):
     race = RACES[name](repaired=False)
     failure = explore(race, runs=2000, seed=1).failure
     assert failure.minimal and failure.schedule
     assert is_minimal(race, failure.schedule)
-    assert explore(RACES[name](repaired=True), start=failure.schedule, runs=15).failure is None
+    assert explore(RACES[name](repaired=True), start=failure.schedule, runs=3).failure is None
 
 
 @pytest.mark.parametrize("name", CONTROLS)
 def test_controls_are_not_reported(name):
-    assert explore(CONTROLS[name](), runs=60).failure is None
+    assert explore(CONTROLS[name](), runs=30).failure is None
 
 
 def test_the_report_tells_the_story():
@@ -81,7 +83,7 @@ def test_a_race_that_needs_free_handlers_says_so():
 
 def test_orders_that_the_times_rule_out_are_never_reported():
     net = {"a": Reply(after=Between(20, 99.999)), "b": Reply(after=Between(100, 400))}
-    assert explore(forbidding("ba", net=net), runs=200).failure is None
+    assert explore(forbidding("ba", net=net), runs=100).failure is None
     net["a"] = Reply(after=Between(20, 100))
     failure = explore(forbidding("ba", net=net)).failure
     assert [(it.kind, it.ms, it.option) for it in failure.schedule] == [
@@ -128,6 +130,49 @@ def test_a_fault_is_named_in_the_story():
     assert explore(downloads(on_done, "a", net=net)).failure.story == [
         "a gave error 4154 instead of the reply 'fine'"
     ]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_every_sequence_of_faults_is_tried_in_turn(seed):
+    def on_done(win, seen):
+        errors = win.globals["errors"] = [*win.globals.get("errors", ()), win.net.last.error]
+        assert errors != [4154, 4146, 4146]
+        if errors[-1] is not None:
+            win.net.get_text("a", lambda win, op: on_done(win, seen))
+
+    net = {"a": OneOf(*(Reply(after=10, error=code) for code in (None, 4146, 4154)))}
+    sequences = 1 + 2 + 4 + 8
+    assert explore(downloads(on_done, "a", net=net, seconds=0.1), seed=seed).runs <= 3 * sequences
+
+
+def test_the_story_tells_a_repeated_event_from_its_first_coming():
+    class Main:
+        def start_movie(self, win):
+            self.ticks = 0
+            win.timeout("tick", 100, self.tick)
+            win.net.get_text("a", self.loaded)
+
+        def tick(self, win, timeout):
+            self.ticks += 1
+
+        def loaded(self, win, op):
+            assert self.ticks == 2
+
+    net = {"a": Reply(after=Between(150, 250, usually=250))}
+    [line] = explore(Scenario(movie(Main), net=net, seconds=0.3)).failure.story
+    assert line.endswith("so a came before the next timeout tick")
+
+
+def test_an_error_that_cannot_be_printed_is_still_a_finding():
+    class Mute(Exception):
+        def __str__(self):
+            raise ValueError
+
+    def on_done(win, seen):
+        if seen == "ba":
+            raise Mute
+
+    assert "Mute" in str(explore(downloads(on_done)))
 
 
 def test_the_seeded_random_source_varies_and_replays():

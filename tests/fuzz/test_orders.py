@@ -56,3 +56,20 @@ def test_an_order_that_only_a_tie_allows_is_listed_as_rare():
     survey = survey_orders(forbidding("ba", net=net, seconds=0.11), runs=400)
     assert [order.frequency for order in survey.orders] == [1, 0]
     assert "rare  b -> a" in str(survey) and "FAILS with AssertionError" in str(survey)
+
+
+def test_a_failure_is_listed_however_rare():
+    net = {"a": Reply(after=Between(0, 100)), "b": Reply(after=90)}
+    usual, failing = survey_orders(forbidding("ba", net=net, seconds=0.11), runs=60, most=1).orders
+    assert usual.error is None and isinstance(failing.error, AssertionError)
+
+
+def test_ctrl_c_while_shrinking_keeps_every_order():
+    calls = itertools.count()
+
+    def progress(runs):
+        if next(calls) == 30:
+            raise KeyboardInterrupt
+
+    survey = survey_orders(harmless(), runs=30, progress=progress)
+    assert len(survey.orders) == survey.distinct == 2

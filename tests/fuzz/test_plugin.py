@@ -17,9 +17,12 @@ def python(folder, *words):
     return done.stdout
 
 
-def test_the_fixture_reports_a_failure_and_tries_it_first_next_time(tmp_path):
+def test_the_fixture_reports_a_failure_and_tries_it_first_next_time(tmp_path, monkeypatch):
     (tmp_path / "test_loader.py").write_text(TESTS)
     (tmp_path / "pytest.ini").write_text("[pytest]\ntrio_mode = true\n")
+    # Only these two plugins: the others that are installed take seconds to load.
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+    monkeypatch.setenv("PYTEST_ADDOPTS", "-p director_async -p trio --assert=plain")
     first = python(tmp_path, "-m", "pytest")
     assert "1 failed, 1 passed" in first and "level.txt took 310 ms instead of 120" in first
     assert "engine/dispatch.py" not in first

@@ -1,3 +1,4 @@
+import multiprocessing
 import os
 import signal
 import sys
@@ -5,8 +6,9 @@ import threading
 
 import pytest
 
+from benchmarks.races.conditions import repeated_faults
 from benchmarks.races.downloads import late_reply
-from director_async import InputError, explore, survey_orders
+from director_async import Departure, InputError, Schedule, explore, survey_orders
 
 from .scenarios import downloads, harmless
 
@@ -68,3 +70,22 @@ def test_a_malformed_scheduler_address_is_refused():
     pytest.importorskip("distributed")
     with pytest.raises(InputError, match="cannot use the Dask scheduler at 'nonsense://x'"):
         explore(harmless(), scheduler="nonsense://x")
+
+
+def test_a_run_that_never_ends_does_not_hold_up_an_earlier_finding():
+    parent = os.getpid()
+    start = Schedule(choices=(Departure(kind="latency", subject="a", ms=333),))
+
+    def on_done(win, seen):
+        assert win.now != 333
+        if os.getpid() != parent and win.now != 20:
+            threading.Event().wait()
+
+    report = explore(downloads(on_done), start=start, jobs=2, strategy="uniform")
+    assert (report.runs, multiprocessing.active_children()) == (1, [])
+
+
+def test_sequences_of_faults_come_in_one_order_with_any_number_of_jobs():
+    scenario = repeated_faults(repaired=True)
+    one, two = (survey_orders(scenario, runs=40, most=3, jobs=jobs) for jobs in (1, 2))
+    assert one == two
