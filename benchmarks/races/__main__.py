@@ -1,13 +1,16 @@
 """Runs to failure over many seeds, beside two baselines: python -m benchmarks.races"""
 
 import argparse
+import math
 import statistics
 import sys
 import warnings
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
+from typing import NamedTuple
 
 from director_async import explore, simulate
+from director_async.fuzz.campaign import Campaign, Settings
 
 from . import CONTROLS, FIELD_RACES, HARD_CONDITIONS
 
@@ -32,37 +35,68 @@ def is_minimal(scenario, schedule):
     return not passes(choices) and all(map(passes, fewer))
 
 
-def summary(reports):
-    """The median and the worst. A seed that missed counts as endless."""
-    runs = [report.runs if report.failure else float("inf") for report in reports]
-    if not any(report.failure for report in reports):
+def runs_to_failure(scenario, **settings):
+    """The search alone, as a baseline needs no shrinking. A miss counts as endless."""
+    campaign = Campaign(scenario, Settings(**settings))
+    has_ties = any(choice.kind in ("tie", "window") for choice, _ in campaign.first.asked)
+    if settings["strategy"] == "ties" and not has_ties:
+        return math.inf  # Every run would be the usual one.
+    with campaign.searching(campaign.strategy()) as outcomes:
+        if any(outcome.signature for outcome in outcomes):
+            return campaign.runs
+    return math.inf
+
+
+class Trial(NamedTuple):
+    """One race under one seed."""
+
+    default: float
+    uniform: float
+    ties: float
+    choices: int | None
+    is_minimal: bool
+    is_alarm: bool
+
+
+def try_seed(options, name, seed):
+    race, twin = RACES[name](repaired=False), RACES[name](repaired=True)
+    report = explore(race, runs=options.runs, seed=seed)
+    failure = report.failure
+    return Trial(
+        report.runs if failure else math.inf,
+        runs_to_failure(race, runs=options.runs, seed=seed, strategy="uniform"),
+        runs_to_failure(race, runs=TIE_RUNS, seed=seed, strategy="ties"),
+        failure and len(failure.schedule),
+        bool(failure) and is_minimal(race, failure.schedule),
+        runs_to_failure(twin, runs=options.clean, seed=seed, strategy="mixed") < math.inf,
+    )
+
+
+def try_control(options, name):
+    return explore(CONTROLS[name](), runs=options.runs)
+
+
+def summary(runs):
+    """The median and the worst."""
+    if min(runs) == math.inf:
         return "never"
     return f"{statistics.median(runs):,.0f} / {max(runs):,.0f}".replace("inf", "miss")
 
 
-def measure(options, name):
-    def campaigns(scenario, runs, strategy="mixed"):
-        return [explore(scenario, runs=runs, seed=n, strategy=strategy) for n in seeds]
-
-    seeds = range(options.seeds)
-    race = RACES[name](repaired=False)
-    mixed, uniform = campaigns(race, options.runs), campaigns(race, options.runs, "uniform")
-    schedules = [report.failure.schedule for report in mixed if report.failure]
-    minimal = sum(is_minimal(race, schedule) for schedule in schedules)
-    alarms = sum(bool(it.failure) for it in campaigns(RACES[name](repaired=True), options.clean))
-    rate = sum(bool(it.failure) for it in uniform) / sum(it.runs - 1 for it in uniform)
-    sizes = sorted({len(schedule) for schedule in schedules}) or [0]
-    cells = (
-        name,
-        summary(mixed),
+def cells(trials, most_runs):
+    default, uniform, ties, choices, minimal, alarms = zip(*trials, strict=True)
+    # The first run of each seed is the usual one, and no draw.
+    rate = sum(it < math.inf for it in uniform) / sum(min(it, most_runs) - 1 for it in uniform)
+    sizes = [size for size in choices if size is not None]
+    return (
+        summary(default),
         summary(uniform),
         f"{rate:.2%}",
-        summary(campaigns(race, TIE_RUNS, "ties")),
-        "-".join(map(str, sorted({sizes[0], sizes[-1]}))),
-        f"{minimal}/{len(schedules)}",
-        alarms,
+        summary(ties),
+        "-".join(map(str, sorted({min(sizes, default=0), max(sizes, default=0)}))),
+        f"{sum(minimal)}/{len(sizes)}",
+        sum(alarms),
     )
-    return cells, minimal == options.seeds and not alarms
 
 
 def main():
@@ -71,21 +105,23 @@ def main():
     parser.add_argument("--runs", type=int, default=2000, help="most runs for a seed")
     parser.add_argument("--clean", type=int, default=100, help="runs for a seed on each twin")
     parser.add_argument("--hard", action="store_true", help="the made-up hard conditions instead")
-    parser.add_argument("--jobs", type=int, default=1)
+    parser.add_argument("--jobs", type=int, help="processes: one for each core by default")
     options = parser.parse_args()
 
     print("| Race | Default | Uniform | Uniform rate | Ties alone | Choices | Minimal | Alarms |")
     print("|---" * 8 + "|")
     all_is_well = True
     with ProcessPoolExecutor(options.jobs) as pool:
-        names = HARD_CONDITIONS if options.hard else FIELD_RACES
-        for cells, is_well in pool.map(partial(measure, options), names):
-            print("|", " | ".join(map(str, cells)), "|", flush=True)
-            all_is_well &= is_well
-    for name, make in CONTROLS.items():
-        report = explore(make(), runs=options.runs)
-        print(f"\nControl, {name}: {report.summary()}")
-        all_is_well &= report.failure is None
+        names, seeds = HARD_CONDITIONS if options.hard else FIELD_RACES, range(options.seeds)
+        races = {name: pool.map(partial(try_seed, options, name), seeds) for name in names}
+        controls = [] if options.hard else pool.map(partial(try_control, options), CONTROLS)
+        for name, results in races.items():
+            trials = list(results)
+            print("|", " | ".join(map(str, (name, *cells(trials, options.runs)))), "|", flush=True)
+            all_is_well &= all(it.is_minimal and not it.is_alarm for it in trials)
+        for name, report in zip(CONTROLS, controls, strict=False):
+            print(f"\nControl, {name}: {report.summary()}")
+            all_is_well &= report.failure is None
     return 0 if all_is_well else 1
 
 
