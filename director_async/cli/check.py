@@ -88,6 +88,8 @@ def _report(name: str, verdict: "Verdict", violation: "Violation") -> list[str]:
             f"In the {rules.name} set, `{field}` is {word(getattr(rules, field))}."
             f" Sources: {rules.evidence()[field].sources}."
         )
+    if violation.unless:
+        lines.append(f"It would be legal if {violation.unless}.")
     if violation.obeys:
         lines.append(f"Up to this line, the trace obeys: {', '.join(violation.obeys)}.")
     return lines

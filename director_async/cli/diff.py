@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Option
 
+from director_async.model.errors import InputError
 from director_async.model.text import printable
 
 from .check import TraceArgument, counted
@@ -28,19 +29,21 @@ def diff(
     from director_async.traces.diff import diff as compare
     from director_async.traces.source import open_trace
 
+    if str(first) == str(second) == "-":
+        raise InputError("only one of the traces can come from standard input")
     with open_trace(first) as one, open_trace(second) as other:
         found = compare(one, other, time=time, idle=idle, ignore=ignore.replace(",", " ").split())
     if found.divergence is not None:
         lines = [f"The traces differ after {counted(found.compared, 'matching record')}."]
         lines += show(found.divergence, one.name, other.name)
-    elif found.compared:
+    elif found.compared or not found.left_out:
         lines = [f"The traces agree on all that was compared: {counted(found.compared, 'record')}."]
     else:
-        lines = ["Cannot tell: the traces have no kind of record in common."]
+        raise InputError("the traces have no kind of record in common")
     if found.handled_only:
         lines.append("Only events that had a handler were compared, as one log has no others.")
-    if found.left_out:
-        lines.append(f"Not compared, as only one trace logs them: {', '.join(found.left_out)}.")
+    if names := ", ".join(event[:40] for event in found.left_out):
+        lines.append(f"Not compared, as only one trace logs them: {names}.")
     typer.echo("\n".join(map(printable, lines)))
     if found.divergence is not None:
         raise typer.Exit(FINDING)

@@ -11,6 +11,7 @@ from director_async.model.errors import InputError
 from director_async.model.text import printable
 
 from .check import RuleOption, RulesOption, TraceArgument, check_log
+from .destinations import check_page
 
 
 def view(
@@ -26,13 +27,18 @@ def view(
 ) -> None:
     """Draw a trace as a timeline. Its error is marked, or else its first broken rule."""
     from director_async.traces import page
-    from director_async.traces.perfetto import write_chrome_trace
+    from director_async.traces.perfetto import is_chrome_trace, write_chrome_trace
     from director_async.traces.source import open_trace
 
     if output.exists() and trace.exists() and output.samefile(trace):
         raise InputError(f"{output} is the trace itself: name another file to write")
+    is_for_perfetto = output.suffix.lower() == ".json"
+    if not is_for_perfetto:
+        check_page(output)
+    elif output.is_file() and output.stat().st_size and not is_chrome_trace(output):
+        raise InputError(f"{output} exists and is not a Chrome trace: choose another name")
     with open_trace(trace) as log:
-        if output.suffix.lower() == ".json":
+        if is_for_perfetto:
             write_chrome_trace([entry for _, entry in log], output)
         else:
             failure = page.own_failure(log)

@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 from itertools import chain, islice, zip_longest
 from typing import Literal, NamedTuple
 
-from director_async import EVENTS
+from director_async import EVENTS, InputError
 
 from .entry import Entry, Line, Log
 from .survey import FIELDS, Survey, survey
@@ -81,19 +81,33 @@ def diff(
     """Compare what both logs record. Both are streamed."""
     one, other = survey(first), survey(second)
     handled_only = one.handled_only or other.handled_only
-    left_out = _unshared(one, other) | _unshared(other, one)
     # Whether a handler has a `return` depends on how long it took.
-    hidden = {*left_out, *map(spell, ignore), *(() if time else ("return",))}
+    ignored = {*map(spell, ignore), *(() if time else ("return",))}
+    if mistakes := ignored - KNOWN - one.unknown - other.unknown:
+        raise InputError(f"cannot ignore {min(mistakes)!r}: there is no such event")
+    wanted = (KNOWN | (one.unknown & other.unknown)) - ignored
+    lens = Lens(_shared_fields(one, other, time, handled_only), skips_gaps=handled_only)
 
-    def prepared(log: Log, found: Survey) -> Iterator[Line]:
+    def prepared(log: Log, found: Survey, events: Collection[str]) -> Iterator[Line]:
         lines = iter(log) if idle else without_idle(log)
         if handled_only:
             lines = _handled(lines, found)
-        return (line for line in lines if line[1].event not in hidden)
+        return (line for line in lines if line[1].event in events)
 
-    lens = Lens(_shared_fields(one, other, time, handled_only), skips_gaps=handled_only)
-    compared, divergence = align(prepared(first, one), prepared(second, other), lens)
-    return Comparison(compared, divergence, sorted(left_out & KNOWN), handled_only)
+    def on(events: Collection[str]) -> tuple[int, Divergence | None]:
+        return align(prepared(first, one, events), prepared(second, other, events), lens)
+
+    unshared = _unshared(one, other) | _unshared(other, one)
+    compared, divergence = on(wanted)
+    # A log that merely stops early also lacks kinds of event, and is no barer for that.
+    if divergence and (handled_only or not compared or (divergence.first and divergence.second)):
+        compared, divergence = on(wanted - unshared)
+    else:
+        unshared = set()
+    if not handled_only:
+        unshared |= one.unknown ^ other.unknown
+    left_out = unshared - ignored - (set() if idle else {"idle"})
+    return Comparison(compared, divergence, sorted(left_out), handled_only)
 
 
 def align(
@@ -174,7 +188,7 @@ def _unshared(full: Survey, other: Survey) -> set[str]:
     if full.handled_only:
         return set()
     if any(it in full.events and it not in other.events for it in _SIGNS_OF_A_FULL_LOG):
-        return (full.events.keys() | full.unknown) - other.events.keys() - other.unknown
+        return full.events.keys() - other.events.keys()
     return set()
 
 
@@ -184,6 +198,8 @@ def _shared_fields(
     skipped = {"tempo", *(() if time else ("t", "due"))}
     if handled_only:  # Each emulator has its own names for these.
         skipped |= {"script", "window"}
+    if not (one.several_windows or other.several_windows):
+        skipped.add("window")
     return {
         event: [
             name

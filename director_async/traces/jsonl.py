@@ -9,10 +9,12 @@ import msgspec
 from director_async import InputError, Record, Rules
 
 from .entry import Entry, Line
-from .vocabulary import spell
+from .vocabulary import JUMPS, KNOWN, spell
 
 VERSION = 1
 
+_HEADER = "(header)"
+_HEADER_FIELDS = ("version", "rules", "handledOnly")
 _decode = msgspec.json.Decoder(Entry, strict=False).decode
 
 
@@ -50,17 +52,53 @@ def decode_rules(named: str | dict[str, Any]) -> Rules:
 
 
 def read_jsonl(lines: Iterable[str], name: str) -> Iterator[Line]:
+    header, is_first = None, True
     for number, text in enumerate(lines, 1):
         if text.isspace():
             continue
         try:
-            entry = _decode(text)
+            entry = _read(text, is_first)
         except (msgspec.DecodeError, RecursionError) as error:
-            raise InputError(f"{name}, line {number}: {error}: {text.strip()[:80]}") from None
-        if entry.version not in (None, VERSION):
-            raise InputError(
-                f"{name}, line {number}: this is format version {entry.version},"
-                f" and only version {VERSION} can be read"
-            )
-        entry.event = spell(entry.event)
+            cause = f"{error}: {text.strip()[:80]}"
+            if "\0" in text:
+                cause = "this is not UTF-8 text. It may be UTF-16, or binary"
+            raise InputError(f"{name}, line {number}: {cause}") from None
+        is_first = False
+        if entry.event == _HEADER:
+            header = entry
+            continue
+        if header is not None:
+            entry.rules, entry.handled_only, header = header.rules, header.handled_only, None
         yield number, entry
+    if header is not None:
+        raise InputError(f"{name} has no records")
+
+
+def _read(text: str, is_first: bool) -> Entry:
+    try:
+        entry = _decode(text)
+    except msgspec.ValidationError:
+        entry = _read_unusual(msgspec.json.decode(text, type=dict[str, Any]), is_first)
+    _check_version(entry.version)
+    entry.event = spell(entry.event)
+    return entry
+
+
+def _read_unusual(fields: dict[str, Any], is_first: bool) -> Entry:
+    """A header on a line of its own, an unknown event with its own fields, or a go to a label."""
+    _check_version(fields.get("version"))
+    event = fields.get("event")
+    if event is None and is_first and not fields.keys().isdisjoint(_HEADER_FIELDS):
+        fields["event"] = _HEADER
+    elif isinstance(event, str) and spell(event) not in KNOWN:
+        fields = {name: fields.get(name) for name in ("event", *_HEADER_FIELDS)}
+    elif isinstance(event, str) and spell(event) in JUMPS and isinstance(fields.get("target"), str):
+        fields["detail"] = fields.pop("target")
+    return msgspec.convert(fields, Entry, strict=False)
+
+
+def _check_version(version: object) -> None:
+    if version not in (None, VERSION, str(VERSION)):
+        raise msgspec.DecodeError(
+            f"this is format version {str(version)[:20]}, and only version {VERSION} can be read"
+        )

@@ -1,7 +1,6 @@
 """The timeline in Chrome's trace event format, which ui.perfetto.dev opens."""
 
 from collections.abc import Sequence
-from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -11,17 +10,15 @@ from . import timeline
 from .entry import Entry
 
 
-def times_of(entries: Sequence[Entry]) -> list[float] | None:
-    """Milliseconds that never fall, carried over records that have none."""
-    known = [entry.t for entry in entries if entry.t is not None]
-    if not known:
-        return None
-    return list(accumulate((known[0] if it.t is None else it.t for it in entries), max))
+def is_chrome_trace(path: Path) -> bool:
+    opening = b'{"traceEvents":'
+    with path.open("rb") as file:
+        return file.read(len(opening)) == opening
 
 
 def write_chrome_trace(entries: Sequence[Entry], path: Path) -> None:
     """A window is a process and a row is a thread. With no times, a record is a millisecond."""
-    times: Sequence[float] = times_of(entries) or range(len(entries))
+    times: Sequence[float] = timeline.times_of(entries) or range(len(entries))
     items = timeline.build(entries)
     windows: dict[str, int] = {}
     tracks: dict[timeline.Row, dict[str, int]] = {}
@@ -36,7 +33,7 @@ def write_chrome_trace(entries: Sequence[Entry], path: Path) -> None:
         ):
             events.append({"ph": "M", "name": name, "args": args, **track})
     for item in items:
-        start, end = times[item.first] * 1000, times[item.last or item.first] * 1000
+        start, end = (round(times[n] * 1000) for n in (item.first, item.last or item.first))
         shape = {"ph": "X", "dur": end - start} if item.is_bar else {"ph": "i", "s": "t"}
         events.append(
             {"name": item.label, "cat": item.row.lane, "ts": start, "args": entries[item.first]}

@@ -1,11 +1,12 @@
 """Trace files, in either format, as logs that can be read again and again."""
 
 import contextlib
-import shutil
+import io
 import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
+from typing import BinaryIO
 
 from director_async import InputError
 
@@ -32,26 +33,32 @@ class TraceFile:
         return read_scummvm(self._lines(), self.name)
 
     def _lines(self) -> Iterator[str]:
-        # Emulators print a movie's own bytes, in whatever encoding it had.
-        with self._path.open(encoding="utf-8-sig", errors="replace") as file:
-            for number, text in enumerate(iter(lambda: file.readline(LONGEST_LINE), ""), 1):
-                if len(text) == LONGEST_LINE:
-                    raise InputError(
-                        f"{self.name}, line {number}: a line must have"
-                        f" fewer than {LONGEST_LINE:,} characters"
-                    )
-                yield text
+        with self._path.open("rb") as file:
+            yield from _text_lines(file, self.name)
+
+
+def _text_lines(stream: BinaryIO, name: str) -> Iterator[str]:
+    # Emulators print a movie's own bytes, in whatever encoding it had.
+    with io.TextIOWrapper(stream, encoding="utf-8-sig", errors="replace") as file:
+        for number, text in enumerate(iter(lambda: file.readline(LONGEST_LINE), ""), 1):
+            if len(text) == LONGEST_LINE:
+                raise InputError(
+                    f"{name}, line {number}: a line must have"
+                    f" fewer than {LONGEST_LINE:,} characters"
+                )
+            yield text
 
 
 @contextlib.contextmanager
 def open_trace(path: Path) -> Iterator[TraceFile]:
     """`-` is standard input. A pipe can be read only once, so it is copied to disk first."""
-    if str(path) != "-" and path.is_file():
+    is_stdin = str(path) == "-"
+    if not is_stdin and path.is_file():
         yield TraceFile(path)
         return
-    with contextlib.ExitStack() as stack:
-        pipe = sys.stdin.buffer if str(path) == "-" else stack.enter_context(path.open("rb"))
-        copy = Path(stack.enter_context(tempfile.TemporaryDirectory())) / "trace"
-        with copy.open("wb") as file:
-            shutil.copyfileobj(pipe, file)
-        yield TraceFile(copy, "standard input" if str(path) == "-" else str(path))
+    name = "standard input" if is_stdin else str(path)
+    with tempfile.TemporaryDirectory() as folder:
+        copy = Path(folder) / "trace"
+        with copy.open("w", encoding="utf-8") as file:
+            file.writelines(_text_lines(sys.stdin.buffer if is_stdin else path.open("rb"), name))
+        yield TraceFile(copy, name)

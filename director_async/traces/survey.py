@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 from operator import attrgetter
-from typing import Any
 
 from .entry import Log
 from .vocabulary import KNOWN
@@ -11,6 +10,7 @@ FIELDS = (
     *("t", "window", "movie", "frame", "depth", "name", "channel"),
     *("due", "target", "detail", "script", "level", "tempo"),
 )
+MOST_UNKNOWN = 200
 _values = attrgetter(*FIELDS)
 
 
@@ -20,10 +20,15 @@ class Survey:
     events: dict[str, set[str]] = field(default_factory=dict)
     """Each known event that occurs, with the fields that it has at least once."""
     unknown: set[str] = field(default_factory=set)
-    """A few of the other events."""
+    """The other events, up to `MOST_UNKNOWN`."""
     several_windows: bool = False
-    rules: str | dict[str, Any] | None = None
     handled_only: bool = False
+    logs_calls: bool = False
+    """The log is detailed enough that a `play` would show in it."""
+
+    def logs(self, *events: str) -> bool:
+        """Whether any of these occurs."""
+        return not self.events.keys().isdisjoint(events)
 
     def has(self, name: str, event: str | None = None) -> bool:
         """Whether that event, or any event, ever has the field."""
@@ -32,17 +37,17 @@ class Survey:
         return any(name in names for names in self.events.values())
 
 
-def survey(log: Log) -> Survey:
+def survey(log: Log, *, handled_only: bool = False) -> Survey:
     found = Survey()
     shapes: set[tuple[str, tuple[type, ...]]] = set()
     window = None
     for _, entry in log:
         if not found.records:
-            found.rules, found.handled_only = entry.rules, bool(entry.handled_only)
+            found.handled_only = handled_only or bool(entry.handled_only)
         found.records += 1
         if entry.event not in KNOWN:
-            if len(found.unknown) < 8:
-                found.unknown.add(entry.event[:40])
+            if len(found.unknown) < MOST_UNKNOWN:
+                found.unknown.add(entry.event)
             continue
         shapes.add((entry.event, tuple(map(type, _values(entry)))))
         if entry.window is not None:
@@ -51,4 +56,5 @@ def survey(log: Log) -> Survey:
     for event, types in shapes:
         names = (name for name, kind in zip(FIELDS, types, strict=True) if kind is not type(None))
         found.events.setdefault(event, set()).update(names)
+    found.logs_calls = not found.handled_only and found.logs("go", "play", "handler", "end")
     return found

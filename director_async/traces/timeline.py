@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import count
+from heapq import heappop, heappush
+from itertools import accumulate
 from typing import NamedTuple
 
 from director_async.model.text import printable
@@ -16,8 +17,6 @@ LANES = (
     *("Frames", "Waiting window", "Events", "Network", "Timeouts", "Input", "Other arrivals"),
     *("Handlers", "Parked", "Jumps", "Messages", "Ignored", "Errors"),
 )
-MOST_ROWS = 8
-"""In one lane. Whatever does not fit shares the last."""
 
 _MARK_LANES = {
     **dict.fromkeys(DELIVERIES, "Other arrivals"),
@@ -59,6 +58,8 @@ class _Window:
     latest: int = 0
     pending: dict[tuple[str, object], Item] = field(default_factory=dict)
     """The bars of live timeouts and unfinished requests."""
+    free_rows: dict[str, list[int]] = field(default_factory=dict)
+    """For each lane, a heap. Its greatest number has never been taken."""
     parked: list[tuple[Item, list[tuple[int, Item]]]] = field(default_factory=list)
 
 
@@ -66,7 +67,16 @@ def window_of(entry: Entry) -> str:
     return printable(str("stage" if entry.window is None else entry.window))
 
 
+def times_of(entries: Sequence[Entry]) -> list[float] | None:
+    """Milliseconds that never fall, carried over records that have none."""
+    known = [entry.t for entry in entries if entry.t is not None]
+    if not known:
+        return None
+    return list(accumulate((known[0] if it.t is None else it.t for it in entries), max))
+
+
 def build(entries: Sequence[Entry]) -> list[Item]:
+    """No two bars of one row overlap."""
     builder = _Builder()
     for index, entry in enumerate(entries):
         builder.add(index, entry)
@@ -137,7 +147,7 @@ class _Builder:
             bar.last = index
             running += [(depth, self._bar(it.row, it.label, index)) for depth, it in stack]
         elif event == "park" and running:
-            row = Row(name, "Parked", min(len(window.parked), MOST_ROWS - 1))
+            row = Row(name, "Parked", len(window.parked))
             window.parked.append((self._bar(row, running[-1][1].label, index), running[:]))
             self._unwind(0, index)
         elif event in ("return", "unwound"):
@@ -147,9 +157,7 @@ class _Builder:
         elif entry.depth is not None or event == "handler" or event in CYCLE | DELIVERIES:
             self._unwind(entry.depth or 0, index - 1)
         if event == "handler":
-            bar = self._bar(
-                Row(name, "Handlers", min(len(running), MOST_ROWS - 1)), describe(entry), index
-            )
+            bar = self._bar(Row(name, "Handlers", len(running)), describe(entry), index)
             bar.cause = None if running else self._arrival
             running.append((entry.depth or 0, bar))
 
@@ -167,14 +175,17 @@ class _Builder:
         else:
             return None
         bar = window.pending.get(key)
-        if event in ("timeoutSet", "netRequest", "timeoutForget", "netDone"):
-            _close(window.pending.pop(key, None), index)
+        free = window.free_rows.setdefault(key[0], [0])
+        if bar and event in ("timeoutSet", "netRequest", "timeoutForget", "netDone"):
+            window.pending.pop(key).last = index
+            heappush(free, bar.row.number)
         if event in ("timeoutSet", "netRequest"):
-            taken = {it.row for it in window.pending.values()}
-            row = next(row for n in count() if (row := Row(name, key[0], n)) not in taken)
-            row = row._replace(number=min(row.number, MOST_ROWS - 1))
+            row = Row(name, key[0], heappop(free))
+            if not free:
+                free.append(row.number + 1)
             verb = "set" if event == "timeoutSet" else "requested"
-            window.pending[key] = self._bar(row, f"{_subject(entry)} {verb}", index)
+            label = f"{_subject(entry)} {verb}" if entry.name else event
+            window.pending[key] = self._bar(row, label, index)
         return bar.row if bar else None
 
 
@@ -185,7 +196,7 @@ def _close(bar: Item | None, index: int) -> None:
 
 def _subject(entry: Entry) -> str:
     """A timeout's name, or the end of a URL."""
-    name = entry.name or entry.event
+    name = entry.name or ""
     return printable(name if entry.event.startswith("timeout") else name.split("/")[-1] or name)
 
 

@@ -24,7 +24,6 @@ START = "prepareMovie; beginSprite; prepareFrame; startMovie; enterFrame"
         f"{START}; timeout; idle; netDone; mouseDown; timeout; exitFrame; endSprite; stopMovie",
         f"{START}; stopMovie; {START}; exitFrame",
         "stepFrame; prepareFrame; enterFrame; stepFrame; exitFrame",  # updateStage
-        "enterFrame; exitFrame; timeout; enterFrame",  # delay
         "enterFrame; renderSprite; exitFrame; collectGarbage; enterFrame",
         "enterFrame; .checkNetMessages; .netMessage; .netMessage; exitFrame",
         "enterFrame; exitFrame; .pause; idle; mouseUp; .continue; enterFrame; .go; .enterFrame",
@@ -80,6 +79,83 @@ def test_a_log_that_some_run_could_write_is_accepted(text):
 )
 def test_the_first_broken_rule_is_named(text, rules, expected):
     assert broken(text, rules) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "rules"),
+    [
+        ("enterFrame t=0; exitFrame t=30; timeout t=30; enterFrame t=47", "mx"),
+        ("enterFrame; idle; exitFrame; mouseUp; idle; enterFrame; .go; .enterFrame", "mx"),
+        ("enterFrame; exitFrame; mouseUp; enterFrame", "d4"),
+    ],
+)
+def test_a_hold_that_the_log_leaves_out_is_a_doubt(text, rules):
+    found = verdict(text, rules)
+    assert found.violation is None
+    line = text.split("exitFrame")[0].count(";") + 2
+    assert f"line {line} is legal: only a pause or delay" in found.cannot_tell[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("enterFrame; exitFrame; timeout; netDone; enterFrame", ("O6", 3)),
+        ("enterFrame; exitFrame; idle; enterFrame; end", ("L5", 3)),
+        ("enterFrame t=0; exitFrame t=30; netDone t=30; enterFrame t=31", ("N3", 3)),
+        ("enterFrame; exitFrame; timeout", ("O6", 3)),
+        ("enterFrame; exitFrame; .delay; timeout; enterFrame", None),
+    ],
+)
+def test_a_delivery_after_exit_frame_needs_some_sign_of_a_hold(text, expected):
+    assert broken(text) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "rules"),
+    [
+        ("idle@1; mouseUp@1; prepareFrame@2; enterFrame@2; exitFrame@2", "deferred"),
+        ("exitFrame@1; enterFrame@7; exitFrame@7; .go@7 target=7", "deferred"),
+        ("endSprite; stopMovie; prepareMovie; prepareFrame; startMovie; enterFrame", "deferred"),
+        ("prepareFrame; mouseUp; exitFrame; prepareFrame; enterFrame", "mx"),  # updateStage
+        ("idle window=a; ..prepareFrame window=b; ..enterFrame window=b; idle window=b; .go", "mx"),
+    ],
+)
+def test_an_excerpt_may_begin_after_a_call_or_in_any_window(text, rules):
+    assert broken(text, rules) is None
+
+
+@pytest.mark.parametrize(
+    ("ending", "expected"),
+    [
+        ("enterFrame@3", None),
+        ("enterFrame@4", None),
+        ("enterFrame@8", ("P2", 7)),
+        (".go@7 target=8; .enterFrame@8", None),
+    ],
+)
+def test_a_play_returns_to_its_caller(ending, expected):
+    played = "exitFrame@3; .play@3 target=7; enterFrame@7; exitFrame@7; .playDone@7"
+    assert broken(f"enterFrame@3; {played}; {ending}; end") == expected
+
+
+def test_play_done_during_an_entry_lets_the_entry_finish():
+    played = "exitFrame@3; .play@3 target=7; enterFrame@7; exitFrame@7; endSprite@7; .playDone@7"
+    assert broken(f"{played}; enterFrame@8; end", "deferred") is None
+
+
+def test_a_span_event_reaches_only_its_own_span():
+    heard = "exitFrame; .put; endSprite channel=0; handler name=endSprite"
+    assert broken(f"{heard} level=frame") is None
+    assert broken(f"{heard} level=sprite channel=1") == ("L9", 4)
+
+
+def test_it_says_what_a_log_would_have_to_leave_out_to_be_legal():
+    def unless(text):
+        return verdict(text).violation.unless
+
+    assert "--handled-only" in unless(f"{START}; exitFrame; prepareFrame; enterFrame; stepFrame")
+    assert "play" in unless("enterFrame@1; exitFrame@1; enterFrame@7; .go")
+    assert unless("enterFrame; .timeout") is None
 
 
 def test_a_script_may_detach_a_behavior_and_attach_it_again():

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import msgspec
 import pytest
-from hypothesis import assume, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from director_async import RULE_SETS
@@ -31,8 +31,8 @@ def test_every_trace_of_the_engine_is_accepted(rules, data):
 def test_so_is_any_part_of_one(scenario, stripped, only_lifecycle):
     records = without(played(scenario, may_fail=True), *stripped)
     if only_lifecycle:
-        assume(all(record.event != "pause" for record in records))
-        records = [it for it in records if it.event in LIFECYCLE_EVENTS or it.event in DELIVERIES]
+        kept = {*LIFECYCLE_EVENTS, *DELIVERIES}
+        records = [it for it in records if it.event in kept]
     assert verdict(records, scenario.rules).violation is None
 
 

@@ -44,6 +44,23 @@ def test_between_full_traces_a_missing_kind_of_event_is_a_difference():
     assert differ(full, full[:-1]).second is None
 
 
+def test_a_log_that_stops_early_is_not_taken_for_a_barer_one():
+    assert differ("enterFrame; timeout; exitFrame", "enterFrame; timeout").second is None
+
+
+def test_an_emulators_own_events_and_its_name_for_the_stage_are_no_difference():
+    private = "; ".join(f"own{n}" for n in range(20))
+    found = diff(log(f"enterFrame window=0; {private}"), log("enterFrame window=stage"))
+    assert (found.divergence, len(found.left_out)) == (None, 20)
+    assert differ("gc; enterFrame", "enterFrame; gc").agreed == 0
+
+
+def test_a_comparison_that_cannot_be_made_is_bad_input(tmp_path):
+    trace = saved(tmp_path / "a", "enterFrame")
+    assert command("diff", trace, saved(tmp_path / "b", "tick")).exit_code == 2
+    assert "'exitFram'" in command("diff", trace, trace, "--ignore", "exitFram").stderr
+
+
 def test_the_first_divergence_is_shown_and_lined_up_again(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     saved(tmp_path / "a", "enterFrame@1; mouseUp@1; exitFrame@1; enterFrame@2; exitFrame@2")

@@ -1,14 +1,16 @@
 import io
 import json
+from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
-from director_async import Record, Rules, simulate
+from director_async import InputError, Record, Rules, simulate
 from director_async.examples import loader
 from director_async.traces.checker import named_rules
 from director_async.traces.entry import Entry, to_entry
 from director_async.traces.jsonl import JsonlWriter
-from director_async.traces.source import LONGEST_LINE, TraceFile
+from director_async.traces.source import LONGEST_LINE, TraceFile, open_trace
 
 from .logs import command, without
 
@@ -54,6 +56,26 @@ def test_a_file_may_be_saved_as_people_save_them(tmp_path):
     ]
 
 
+def test_a_header_may_have_its_own_line_and_other_events_their_own_fields(tmp_path):
+    (tmp_path / "t").write_text(
+        '{"version": 1, "rules": "d4"}\n{"event": "gc", "target": [1], "t": "noon"}\n'
+        '{"event": "go", "target": "room", "frame": 2}'
+    )
+    assert list(TraceFile(tmp_path / "t")) == [
+        (2, Entry("gc", rules="d4")),
+        (3, Entry("go", frame=2, detail="room")),
+    ]
+
+
+def test_an_endless_line_from_a_pipe_does_not_fill_the_disk(monkeypatch):
+    line = io.BytesIO(b"x" * 3 * LONGEST_LINE)
+    monkeypatch.setattr(line, "close", lambda: None)
+    monkeypatch.setattr("sys.stdin", SimpleNamespace(buffer=line))
+    with pytest.raises(InputError, match="standard input, line 1"), open_trace(Path("-")):
+        pass
+    assert line.tell() < 2 * LONGEST_LINE
+
+
 @pytest.mark.parametrize("tool", ["check", "diff", "view"])
 @pytest.mark.parametrize(
     ("content", "message"),
@@ -68,7 +90,11 @@ def test_a_file_may_be_saved_as_people_save_them(tmp_path):
         (b'{"event": "idle", "version": 2}', "format version 2"),
         (b'{"event": "idle", "x": ' + b"[" * 100_000, "line 1"),
         (b"[1, 2]", "line 1: Expected `object`, got `array`"),
-        (b"RIFX\x00\xff\x1b[2J", "line 1: JSON is malformed"),
+        (b"RIFX\xff\x1b[2J", "line 1: JSON is malformed"),
+        ('{"event": "idle"}'.encode("utf-16"), "line 1: this is not UTF-8 text"),
+        (b'{"event": {"kind": "idle"}, "version": 2}', "format version 2"),
+        (b'{"version": 1}', "has no records"),
+        (b'{"event": "idle"}\n{"version": 1}', "line 2: Object missing required field"),
         (b" " * LONGEST_LINE, "fewer than 4,000,000 characters"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

@@ -75,6 +75,23 @@ def test_the_trace_is_never_overwritten(tmp_path):
     assert trace.read_text() == '{"event":"idle"}\n'
 
 
+@pytest.mark.parametrize("name", ["other.json", "other.jsonl"])
+def test_nor_is_any_file_but_an_earlier_view(tmp_path, name):
+    trace, other = saved(tmp_path / "t", "idle"), saved(tmp_path / name, "enterFrame")
+    assert command("view", trace, "-o", other).exit_code == 2
+    assert other.read_text() == '{"event":"enterFrame"}\n'
+    for output in ("v.json", "v.json", "v.html", "v.html"):
+        assert command("view", trace, "-o", tmp_path / output).exit_code == 0
+
+
+def test_slices_of_one_perfetto_track_never_overlap(tmp_path):
+    requests = "; ".join(f"netRequest name=u{n} t={n}" for n in range(20))
+    trace = saved(tmp_path / "t", f"{requests}; netDone name=u10 t=30; idle t=40")
+    command("view", trace, "-o", tmp_path / "t.json")
+    events = json.loads((tmp_path / "t.json").read_bytes())["traceEvents"]
+    assert len({it["tid"] for it in events if it["name"].endswith("requested")}) == 20
+
+
 @pytest.fixture(scope="module")
 def browser():
     if (chromium := shutil.which("chromium")) is None:
@@ -131,6 +148,14 @@ def test_view_marks_a_broken_rule_and_shows_why_a_call_was_ignored(tmp_path, vis
     page = visit(tmp_path / "p.html")
     assert page.inner_text("#message").startswith("Failed on line 4: exitFrame came")
     assert "ignored go: disabled" in page.inner_text("#list")
+
+
+def test_what_ran_on_time_is_not_drawn_as_late(tmp_path, visit):
+    write_page(
+        entries("enterFrame t=5; mouseDown t=5 due=5; mouseUp t=6 due=5"), tmp_path / "p.html"
+    )
+    waits = "data.items.filter((it) => it.due).map((it) => chart.atDue(it) < chart.at(it.first))"
+    assert visit(tmp_path / "p.html").evaluate(waits) == [False, True]
 
 
 def test_text_from_the_movie_stays_text(tmp_path, visit):

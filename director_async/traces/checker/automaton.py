@@ -12,9 +12,9 @@ from typing import NamedTuple
 from director_async import EVENTS, Rules
 
 from ..survey import Survey
-from ..vocabulary import CALLS, COMMANDS, CYCLE, DELIVERIES, HANDLERS, INPUT, UNPLACED
+from ..vocabulary import CALLS, COMMANDS, CYCLE, DELIVERIES, HANDLERS, UNPLACED
 from . import calls, steps
-from .gaps import Gaps, logs_calls
+from .gaps import Gaps
 from .steps import ANY_JUMP, Frame, Jump, Move, Owed, Phase, Running, Send, State
 
 MOST_STEPS, MOST_STEPS_BETWEEN = 3_000, 60_000
@@ -48,12 +48,6 @@ class Automaton:
         self.gaps = Gaps(rules, survey, is_stage=is_stage)
         self.gave_up = False
         self.advance = functools.lru_cache(maxsize=512)(self._advance)
-
-    def initial(self) -> frozenset[State]:
-        """A log begins with its movie, or else anywhere in the cycle."""
-        sequences = steps.entry(self.rules, 0, Frame.ANY), steps.startup(self.rules, 0, Frame.ANY)
-        cut = (State(Phase.WAITING, it[n:]) for it in sequences for n in range(len(it) + 1))
-        return frozenset({State(Phase.READY), *cut})
 
     def _advance(self, states: frozenset[State], symbol: Symbol) -> frozenset[State]:
         reached, unexplored, size = set(states), list(states), _size(states)
@@ -125,16 +119,10 @@ class Automaton:
         if symbol.event == "netMessage" and "checkNetMessages" in state.running():
             yield state.called(running)  # N14
         elif not state.stack and not symbol.depth:
-            if state.phase is Phase.EXITED and self._may_be_held(symbol.event):
-                state = calls.hold(state)
-            if state.phase in (Phase.WAITING, Phase.HELD):
+            if state.phase is Phase.EXITED and not self.survey.logs("end"):
+                state = state._replace(phase=Phase.PERHAPS_HELD)
+            if state.phase in steps.WAITS:
                 yield state.push(running)
-
-    def _may_be_held(self, event: str) -> bool:
-        """By an unlogged delay, which keeps input back, or a pause, which Director 6 dropped."""
-        rules = self.rules
-        lets_input_in = rules.input_during_delay or not rules.director_6_events
-        return not logs_calls(self.survey) and (event not in INPUT or lets_input_in)
 
     def _take_call(self, state: State, symbol: Symbol) -> Iterator[State]:
         event, rules = symbol.event, self.rules

@@ -16,6 +16,11 @@ _DELIVERY_RULES = {
 }
 
 
+def outside_the_wait(event: str, where: str) -> Broken:
+    rule = _DELIVERY_RULES.get(event, "L5")
+    return Broken(rule, f"{event} came outside the waiting window, {where}")
+
+
 class Explanation:
     """It starts from the reading of the log that assumes least."""
 
@@ -29,7 +34,8 @@ class Explanation:
             self._rule = "L4" if due is None else due.rule
             if self._rule == "G15" and "startMovie" not in automaton.survey.events:
                 self._rule = "L4"  # The switch of movies was only a guess.
-            self._where = "out of turn" if due is None else f"where {due.event} was due"
+            what = due and ("the next frame" if due.event == "arrive" else due.event)
+            self._where = f"where {what} was due" if what else "out of turn"
         elif state.running() == ["endSprite"] and not automaton.rules.stop_movie_before_end_sprite:
             self._rule, self._where = (
                 "L4",
@@ -47,8 +53,7 @@ class Explanation:
         if self._would_pass(None):
             return self._wrong_frame(frame, target)
         if event in DELIVERIES:
-            rule = _DELIVERY_RULES.get(event, "L5")
-            return Broken(rule, f"{event} came outside the waiting window, {self._where}")
+            return outside_the_wait(event, self._where)
         return self._forbidden_nesting() or self._misplaced(frame)
 
     def _would_pass(self, frame: Frame | None) -> bool:

@@ -84,6 +84,7 @@ RULES = {
     ),
     "G9": Rule("When startMovie jumps, no further enterFrame follows it.", "observed"),
     "G15": Rule("go to movie stops one movie, starts the other and enters it.", "observed", "go"),
+    "P2": Rule("A play returns to the frame that called it, or to the next.", "observed"),
     "F1": Rule("A frame lasts the longer of its period and its work.", "manual"),
     "F10": Rule("Cue points are delivered in the waiting window.", "emulators"),
     "C5": Rule("timeOut can come at any point of a wait, and only then.", "emulators"),
@@ -98,6 +99,8 @@ RULES = {
 class Broken(NamedTuple):
     rule: str
     what: str
+    line: int | None = None
+    """If the record at fault is an earlier one than the record that proves it."""
 
 
 class Monitor(Protocol):

@@ -15,17 +15,11 @@ _SELDOM_JUMPING = frozenset({"prepareMovie", "beginSprite", "endSprite", "stopMo
 _MID_ENTRY = ("endSprite", "beginSprite", "stepFrame", "prepareFrame", "draw", "stepMovie")
 
 
-def logs_calls(survey: Survey) -> bool:
-    """Whether the log is detailed enough that a play, pause or delay would show in it."""
-    detail = {"go", "play", "handler", "end"}
-    return not survey.handled_only and not detail.isdisjoint(survey.events)
-
-
 class Gaps:
     def __init__(self, rules: Rules, survey: Survey, *, is_stage: bool) -> None:
         self._rules, self._survey, self._is_stage = rules, survey, is_stage
         self._logged = frozenset(survey.events)
-        self._logs_calls = logs_calls(survey)
+        self._logs_calls = survey.logs_calls
         self._logs_handlers = self._logs_calls and "handler" in self._logged
         self._logs_inner_records = not self._logged.isdisjoint(HANDLERS | CALLS | COMMANDS)
         # Else an unseen movie whose startMovie jumps would excuse any order in an excerpt.
@@ -118,7 +112,7 @@ class Gaps:
         if not self._is_stage:  # Opening a window again may give it another movie.
             yield state.restart(steps.jump(self._rules, 0, Jump(Frame.ANY, True)))
         # The handler of an unlogged delivery, or of another window.
-        if state.phase in (Phase.WAITING, Phase.HELD) or (
+        if state.phase in steps.WAITS or (
             state.phase is not Phase.EXITED and self._survey.several_windows
         ):
             yield state.push(Running("", 0, unlogged=True))

@@ -10,13 +10,15 @@ from ..survey import Survey
 from ..vocabulary import CYCLE, DELIVERIES, HANDLERS
 from . import steps
 from .automaton import ALPHABET, UNKNOWN, Automaton, Symbol
-from .explanation import Explanation
+from .explanation import Explanation, outside_the_wait
 from .findings import Broken
-from .gaps import logs_calls
-from .steps import Frame, Jump, State
+from .holds import Holds
+from .starts import possible_starts
+from .steps import Frame, Jump, Phase, State
 
 _MOVIE_EVENTS = frozenset({"prepareMovie", "startMovie", "stopMovie"})
 _FRAMED = (CYCLE | DELIVERIES | {"go", "play"}) - _MOVIE_EVENTS
+_UNHELD = "after an exitFrame that logged no pause or delay"
 _HANDLER_NAMES = {event.lower(): event for event in EVENTS if event != "timeOut"}
 
 
@@ -25,6 +27,10 @@ def handled_event(entry: Entry) -> str | None:
     if entry.level in ("callback", "hook", "primary", "object"):
         return None
     return _HANDLER_NAMES.get((entry.name or "").lower())
+
+
+def _only_a_hold_fits(states: frozenset[State]) -> bool:
+    return all(state.phase is Phase.PERHAPS_HELD for state in states)
 
 
 @functools.cache
@@ -58,6 +64,10 @@ class _Window:
             return Symbol(event, depth, self.inside, frames, jumps=jumps, may_be_hold=may_be_hold)
         return Symbol(event, depth, self.inside, frames)
 
+    def explain(self, symbol: Symbol, entry: Entry) -> Broken:
+        explanation = Explanation(self.automaton, self.states, symbol, entry)
+        return explanation.broken(self.frame, self.target)
+
     def _describe(self, frame: int) -> frozenset[Frame]:
         is_next = frame == 1 or frame - 1 == self.frame  # The score's length is not in the log.
         return _descriptions(frame == self.frame, is_next, frame == self.target)
@@ -69,10 +79,12 @@ class Order:
         self._stage = Automaton(rules, survey, is_stage=True)
         self._others = Automaton(rules, survey, is_stage=False)
         self._windows: dict[object, _Window] = {}
-        self._logs_calls = logs_calls(survey)
+        self._logs_calls = survey.logs_calls
         self._logs_handlers = "handler" in survey.events
         self._logs_movies = not _MOVIE_EVENTS.isdisjoint(survey.events)
+        self._is_excerpt = False
         self._now: float | None = None
+        self.holds = Holds(rules, survey)
 
     @property
     def gave_up(self) -> bool:
@@ -98,15 +110,15 @@ class Order:
         symbol = window.symbol(entry, self._logs_movies)
         states = window.automaton.advance(window.states, symbol)
         if not states:
-            return Explanation(window.automaton, window.states, symbol, entry).broken(
-                window.frame, window.target
-            )
+            return self.holds.unexcused() or window.explain(symbol, entry)
+        if entry.event in DELIVERIES and _only_a_hold_fits(states) and self.holds.is_new(entry):
+            self.holds.suspect(entry, outside_the_wait(entry.event, _UNHELD)._replace(line=line))
         window.states, window.inside = states, (entry.depth or 0) + 1
         if symbol.frames is not None:
             window.frame = entry.frame
         if symbol.jumps:
             window.target = entry.target
-        return None
+        return self.holds.see(entry)
 
     def _cuts_short(self, entry: Entry) -> bool:
         """No rule says how much of an entry or an endSprite survives the end of its window."""
@@ -117,9 +129,15 @@ class Order:
         return entry.name == "endSprite" or window.automaton is not self._stage
 
     def _open(self, entry: Entry) -> _Window:
-        automaton = self._others if self._windows else self._stage
+        is_first = not self._windows
+        if is_first:
+            self._is_excerpt = entry.event not in ("prepareMovie", "startMovie")
+        # An excerpt may begin in any window, and each window anywhere.
+        is_stage = is_first and (not self._is_excerpt or entry.window in (None, "stage"))
+        automaton = self._stage if is_stage else self._others
+        states = possible_starts(self._rules, automaton.survey, entry.event)
         is_inside = entry.depth or entry.event not in CYCLE | DELIVERIES
-        is_cut = is_inside and not self._windows
-        states = frozenset({UNKNOWN}) if is_cut else automaton.initial()
-        window = self._windows[entry.window] = _Window(automaton, states)
+        is_lost = is_inside and (is_first or self._is_excerpt)
+        window = _Window(automaton, frozenset([UNKNOWN] if is_lost else states))
+        self._windows[entry.window] = window
         return window

@@ -33,6 +33,7 @@ class _Dispatch:
     line: int
     depth: int
     unheard: set[Listener]
+    channel: int | None
     last: Entry | None = None
     passed: bool = False
 
@@ -80,12 +81,10 @@ class Routing:
             closed = window.open.pop()
             if entry.depth is not None:
                 window.missed.update(dict.fromkeys(closed.unheard, closed))
-        if event in ("beginSprite", "endSprite"):
-            return  # They belong to one span, and are not routed.
         # Without depth, an event that can nest in itself cannot be told from the outer one.
         if entry.depth is not None or event == "exitFrame" or event in DELIVERIES:
             unheard = set(window.listeners.get(event, ()))
-            window.open.append(_Dispatch(event, line, depth, unheard))
+            window.open.append(_Dispatch(event, line, depth, unheard, entry.channel))
 
     def _heard(self, window: _Window, entry: Entry) -> Broken | None:
         event, depth = handled_event(entry), entry.depth or 0
@@ -94,6 +93,8 @@ class Routing:
         dispatch = window.open[-1] if window.open else None
         if dispatch is None or (dispatch.event, dispatch.depth) != (event, depth):
             return None
+        if event in ("beginSprite", "endSprite"):  # They belong to one span, and are not routed.
+            return _strayed(dispatch, entry)
         last, dispatch.last = dispatch.last, entry
         passed, dispatch.passed = dispatch.passed, False
         broken = self._route(dispatch.event, entry) or self._lost(window, dispatch, entry)
@@ -125,7 +126,7 @@ class Routing:
 
     def _lost(self, window: _Window, dispatch: _Dispatch, entry: Entry) -> Broken | None:
         """A script that handled an event earlier in its span, missed one, and is still there."""
-        channel = {"frame": 0, "sprite": entry.channel}.get(entry.level or "")
+        channel = _channel(entry)
         if channel is None or dispatch.event not in _FRAME_EVENTS or not self._logs_spans:
             return None
         listener = channel, entry.script
@@ -137,6 +138,16 @@ class Routing:
         return Broken(
             "R10", f"{_who(entry)} handles {missed.event}, but missed the one on line {missed.line}"
         )
+
+
+def _channel(handler: Entry) -> int | None:
+    return {"frame": 0, "sprite": handler.channel}.get(handler.level or "")
+
+
+def _strayed(span: _Dispatch, handler: Entry) -> Broken | None:
+    if span.channel is None or _channel(handler) in (None, span.channel):
+        return None
+    return Broken("L9", f"the {span.event} for channel {span.channel} reached {_who(handler)}")
 
 
 def _forget_listeners(window: _Window, channel: int | None) -> None:

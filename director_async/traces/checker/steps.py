@@ -27,8 +27,13 @@ class Phase(Enum):
     EXITED = auto()
     HELD = auto()
     """By a pause or delay in exitFrame."""
+    PERHAPS_HELD = auto()
+    """By one that the log does not show."""
     STOPPED = auto()
     UNKNOWN = auto()
+
+
+WAITS = (Phase.WAITING, Phase.HELD, Phase.PERHAPS_HELD)
 
 
 @dataclass(frozen=True, slots=True)
@@ -181,10 +186,7 @@ def jump(rules: Rules, depth: int, to: Jump) -> tuple[Step, ...]:
     return entry(rules, depth, to.to, "G1" if depth else "L4")
 
 
-def update_stage(rules: Rules, depth: int) -> tuple[Step, ...]:
-    return _existing(
-        rules,
-        Send("stepFrame", depth, "U1"),
-        Send("prepareFrame", depth, "U1") if rules.update_stage_prepares_frame else None,
-        Send("draw", depth, "U1"),
-    )
+def update_stage(rules: Rules, depth: int) -> tuple[Send, ...]:
+    prepares = rules.update_stage_prepares_frame and rules.director_6_events
+    events = ("stepFrame", "prepareFrame", "draw") if prepares else ("stepFrame", "draw")
+    return tuple(Send(event, depth, "U1") for event in events)

@@ -15,11 +15,12 @@ from director_async.model.text import printable
 
 from .. import timeline
 from ..entry import Entry, Line, numbered
-from ..perfetto import times_of
 from ..text import indented, place_of
 from ..timeline import Item
 
 MOST_RECORDS = 200_000
+MOST_ROWS = 8
+"""In one lane. Whatever does not fit shares the last."""
 STORY_LENGTH = 3
 LONGEST_LABEL, LONGEST_TEXT = 48, 500
 
@@ -60,8 +61,10 @@ def write_lines(
 
 def _data(lines: list[Line], failure: Failure | None) -> dict[str, Any]:
     entries = [entry for _, entry in lines]
-    times = times_of(entries)
+    times = timeline.times_of(entries)
     items = timeline.build(entries)
+    for item in items:
+        item.row = item.row._replace(number=min(item.row.number, MOST_ROWS - 1))
     rows = {row: number for number, row in enumerate(timeline.rows_of(items))}
     failure = failure or own_failure(lines)
     failed = next((n for n, line in enumerate(lines) if failure and line[0] == failure.line), None)

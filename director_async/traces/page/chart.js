@@ -64,6 +64,11 @@ class Chart {
     return this.at(after - 1) + share * (this.at(after) - this.at(after - 1));
   }
 
+  // What ran on time was not kept waiting, however wide its instant is drawn.
+  atDue({ due, first }) {
+    return this.data.times[first] === due ? this.at(first) : this.atTime(due);
+  }
+
   useTrueTime(isTrue) {
     const { times, stretched } = this.data;
     this.xs = isTrue ? [...times, times.at(-1)] : stretched;
@@ -174,7 +179,7 @@ class Chart {
     row.items.forEach((item, n) => {
       if (Boolean(item.bar) !== bars) return;
       const [start, end] = this.span(item), isMatch = !this.matches || this.matches[item.first];
-      const due = item.due === undefined || !this.data.times ? null : this.atTime(item.due);
+      const due = item.due === undefined || !this.data.times ? null : this.atDue(item);
       if (end < GUTTER - 400 || Math.min(start, due ?? start) > width) return;
       if (end < painted + 1 && !item.failed && !(this.matches && isMatch)) return;
       painted = end;
