@@ -4,6 +4,7 @@ import contextlib
 import math
 import os
 import time
+import traceback
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from dataclasses import dataclass
 from director_async import InputError, Scenario, ScenarioError
 from director_async.model.schedule import Schedule
 from director_async.model.times import check_count, check_number, microseconds
+from director_async.model.tracebacks import user_frames
 
 from .detectors import Detectors
 from .determinism import confirm, reproduce
@@ -26,6 +28,8 @@ from .trials import Job, Outcome, Rest
 from .workers import MOST_JOBS, open_workers
 
 DEFAULT_RUNS = 1_000
+HANG_SECONDS = 5
+"""With no outcome for this long before Ctrl-C, the report says so."""
 STRATEGIES = ("mixed", "uniform", "ties", "exhaustive")
 
 
@@ -89,6 +93,8 @@ class Campaign:
         self.runs = 0
         self.stopped = "failure"
         self.coverage: str | None = None
+        self.hang: str | None = None
+        self._heard_at = math.inf
         self.handler_orders: set[bytes] = set()
         self.unsupported: Counter[str] = Counter()
         self._samples: list[Outcome] = []
@@ -122,9 +128,12 @@ class Campaign:
         runs = settings.most_runs if self.first.asked else 1
         try:
             with open_workers(job, settings.jobs, settings.scheduler) as workers:
+                self._heard_at = time.monotonic()
                 yield self._counted(search(strategy, workers, runs, self._deadline))
-        except KeyboardInterrupt:
+        except KeyboardInterrupt as interrupt:
             self.stopped = "interrupted"
+            if (silence := time.monotonic() - self._heard_at) >= HANG_SECONDS:
+                self.hang = _hang(silence, interrupt)
         if isinstance(strategy, Exhaustive) and self.stopped != "failure":
             finished, self.coverage = strategy.coverage()
             self.stopped = "finished" if finished else self.stopped
@@ -132,6 +141,7 @@ class Campaign:
     def _counted(self, outcomes: Iterator[Outcome]) -> Iterator[Outcome]:
         for outcome in outcomes:
             self.runs += 1
+            self._heard_at = time.monotonic()
             self.handler_orders.add(outcome.handlers)
             if outcome.unsupported is not None:
                 self.unsupported[outcome.unsupported] += 1
@@ -164,3 +174,10 @@ class Campaign:
             confirm(self.subject, self.first, 1)
             for outcome in self._samples:
                 confirm(self.subject, reproduce(self.subject, outcome), 1)
+
+
+def _hang(seconds: float, interrupt: KeyboardInterrupt) -> str:
+    """A loop that never touches its window is beyond the engine's guard."""
+    frames = user_frames(traceback.extract_tb(interrupt.__traceback__))
+    where = "".join(f" It was in {it.name}, at {it.filename}:{it.lineno}." for it in frames[-1:])
+    return f"No run had ended for {seconds:.0f} s, so a handler may loop for ever.{where}"

@@ -4,6 +4,7 @@ import contextlib
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 from typing import Any, TypeVar
 
 import trio
@@ -29,15 +30,28 @@ def explore(scenario: Scenario, **settings: Any) -> Report:
     They include `runs` (1,000 unless a time `budget` in seconds is given), `seed`, `jobs` and
     `detect`. Raises NotDeterministic if one schedule gives two different runs.
     """
-    return outside_trio(lambda: _explore(scenario, Settings(**settings)))
+    return outside_trio(partial(_explore, scenario), Settings(**settings))
 
 
-def outside_trio(work: Callable[[], T]) -> T:
+def outside_trio(work: Callable[[Settings], T], settings: Settings) -> T:
     """A thread has at most one trio run, so inside one the work blocks on another thread."""
     if not trio.lowlevel.in_trio_run():
-        return work()
+        return work(settings)
+    interrupts: list[KeyboardInterrupt] = []
+
+    def progress(runs: int) -> None:
+        if interrupts:
+            raise interrupts.pop()
+        if settings.progress is not None:
+            settings.progress(runs)
+
     with ThreadPoolExecutor(1) as thread:
-        return thread.submit(work).result()
+        future = thread.submit(work, replace(settings, progress=progress))
+        try:
+            return future.result()
+        except KeyboardInterrupt as interrupt:  # Only the main thread hears Ctrl-C.
+            interrupts.append(interrupt)
+            return future.result()
 
 
 def _explore(scenario: Scenario, settings: Settings) -> Report:
@@ -56,6 +70,7 @@ def _explore(scenario: Scenario, settings: Settings) -> Report:
         stopped=campaign.stopped,
         failure=failure,
         coverage=campaign.coverage,
+        hang=campaign.hang,
         unsupported=dict(campaign.unsupported.most_common()),
     )
 

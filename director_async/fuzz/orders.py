@@ -95,7 +95,7 @@ class _HalfUniform:
 def survey_orders(scenario: Scenario, *, most: int = 50, **settings: Any) -> Survey:
     """The distinct orders of arrival, the `most` frequent. Other keywords are as in `explore`."""
     check_count(most, "most")
-    return outside_trio(lambda: _survey(Campaign(scenario, Settings(**settings)), most))
+    return outside_trio(lambda it: _survey(Campaign(scenario, it), most), Settings(**settings))
 
 
 def _survey(campaign: Campaign, most: int) -> Survey:

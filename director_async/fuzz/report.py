@@ -71,6 +71,8 @@ class Report:
     failure: Failure | None = None
     coverage: str | None = None
     """What an exhaustive search covered."""
+    hang: str | None = None
+    """After Ctrl-C, word of a run that would not end."""
     unsupported: dict[str, int] = field(default_factory=dict)
     """Features that the interpreter lacks, with the number of runs that met each."""
 
@@ -97,7 +99,7 @@ class Report:
         else:
             orders = counted(self.orders, "distinct handler order")
             lines = [f"No failure in {tried} (seed {self.seed}), which showed {orders}."]
-            lines += filter(None, [ending(self.stopped, self.coverage)])
+            lines += filter(None, [ending(self.stopped, self.coverage), self.hang])
         return "\n".join(lines + lacking(self.unsupported))
 
     def __str__(self) -> str:

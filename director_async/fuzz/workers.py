@@ -4,20 +4,17 @@ import contextlib
 import functools
 import multiprocessing
 import os
-import pickle
 import signal
 import sys
-import sysconfig
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from multiprocessing.connection import Connection, wait
-from pathlib import Path
-from types import ModuleType
 from typing import Any, NamedTuple
 
 from director_async import InputError
 
+from .packing import pack, unpack
 from .trials import Job, Outcome, Plan
 
 MOST_JOBS = 256
@@ -60,7 +57,7 @@ def _adopt(job: Job | bytes, dismissal: Connection) -> None:
     _between_batches = threading.Lock()
     _between_batches.acquire()
     threading.Thread(target=_end_with_campaign, args=(dismissal,), daemon=True).start()
-    _adopted = _unpack(job) if isinstance(job, bytes) else job
+    _adopted = unpack(job) if isinstance(job, bytes) else job
 
 
 def _end_with_campaign(dismissal: Connection) -> None:
@@ -86,7 +83,7 @@ def _processes(job: Job, jobs: int) -> Iterator[Workers]:
     # A fork starts at once and inherits any scenario, but only Linux makes it safe.
     forks = sys.platform == "linux"
     context = multiprocessing.get_context("fork" if forks else "spawn")
-    sent = job if forks else _pack(job)
+    sent = job if forks else pack(job)
     dismissal, dismiss = context.Pipe(duplex=False)
     with dismissal, dismiss, ProcessPoolExecutor(jobs, context, _adopt, (sent, dismissal)) as pool:
         try:
@@ -104,7 +101,7 @@ def _cluster(job: Job, address: str) -> Iterator[Workers]:
     except ImportError:
         raise InputError("a scheduler needs Dask: pip install 'director-async[dask]'") from None
     dask: Any = distributed
-    packed = _pack(job)
+    packed = pack(job)
     try:
         dask.comm.get_address_host_port(address)  # A Client would hang on a malformed one.
         client = dask.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
@@ -128,45 +125,4 @@ def _cluster(job: Job, address: str) -> Iterator[Workers]:
 
 
 def _run_packed(packed: bytes, plans: list[Plan]) -> list[Outcome]:
-    return _unpack(packed).run(plans)
-
-
-def _pack(job: Job) -> bytes:
-    """The user's own modules travel by value, as a worker may not have their files."""
-    import cloudpickle
-
-    known = cloudpickle.list_registry_pickle_by_value()
-    modules = [
-        module
-        for name, module in list(sys.modules.items())
-        if name not in known and _is_users(name, module)
-    ]
-    for module in modules:
-        cloudpickle.register_pickle_by_value(module)
-    try:
-        return bytes(cloudpickle.dumps(job))
-    except Exception as error:
-        raise InputError(f"the scenario cannot be sent to other processes: {error}") from None
-    finally:
-        for module in modules:
-            cloudpickle.unregister_pickle_by_value(module)
-
-
-def _is_users(name: str, module: object) -> bool:
-    if not isinstance(module, ModuleType) or name.partition(".")[0] == "director_async":
-        return False
-    file = vars(module).get("__file__")
-    if not isinstance(file, str) or module.__name__ != name:
-        return False
-    path = Path(file)
-    is_installed = not {"site-packages", "dist-packages"}.isdisjoint(path.parts)
-    return not is_installed and not path.is_relative_to(sysconfig.get_path("stdlib"))
-
-
-@functools.lru_cache(maxsize=1)
-def _unpack(packed: bytes) -> Job:
-    try:
-        job: Job = pickle.loads(packed)
-    except Exception as error:
-        raise InputError(f"a worker cannot load the scenario: {error!r}") from None
-    return job
+    return unpack(packed).run(plans)

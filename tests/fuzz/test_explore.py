@@ -1,3 +1,6 @@
+import signal
+import threading
+
 import pytest
 import trio
 
@@ -19,6 +22,7 @@ from director_async import (
     simulate,
 )
 from director_async.examples import loader
+from director_async.fuzz import campaign
 
 from .scenarios import downloads, forbidding, harmless
 
@@ -244,6 +248,31 @@ def test_ctrl_c_keeps_the_count_and_never_passes_a_test():
     assert (report.runs, report.stopped) == (7, "interrupted")
     with pytest.raises(KeyboardInterrupt):
         report.raise_for_failure()
+
+
+def test_ctrl_c_in_a_run_that_will_not_end_names_the_handler(monkeypatch):
+    monkeypatch.setattr(campaign, "HANG_SECONDS", 0)
+
+    def spin(win, seen):
+        if seen == "ba":
+            raise KeyboardInterrupt
+
+    assert "may loop for ever. It was in spin, at " in str(explore(downloads(spin)))
+
+
+def test_ctrl_c_reaches_a_search_that_was_called_inside_trio():
+    def progress(runs):
+        if runs == 7:
+            signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+
+    async def main():
+        return explore(harmless(), runs=2000, progress=progress)
+
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        assert trio.run(main).stopped == "interrupted"
+    finally:
+        signal.signal(signal.SIGINT, before)
 
 
 def test_ctrl_c_while_shrinking_keeps_the_failure():
