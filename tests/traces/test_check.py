@@ -56,6 +56,7 @@ def test_a_log_that_some_run_could_write_is_accepted(text):
         ("enterFrame; .netMessage", "standard", ("X1", 2)),
         (f"{START}; stopMovie; endSprite", "standard", ("G15", 7)),
         ("startMovie; enterFrame; stopMovie; exitFrame", "standard", ("G15", 4)),
+        ("exitFrame@1 window=0; enterFrame@7 window=0; .go window=0", "d4", ("L4", 2)),
         ("enterFrame t=5; exitFrame t=4", "standard", ("X3", 2)),
         ("enterFrame t=0; timeout t=5 due=300", "standard", ("O1", 2)),
         ("beginSprite channel=2; beginSprite channel=1; prepareFrame", "mx", ("L6", 2)),

@@ -54,8 +54,9 @@ def test_losing_doubling_or_swapping_an_event_is_caught(rules):
             assert broken(records[:n] + records[n + 1 :], rules), records[n]
 
 
-def test_a_log_may_begin_and_end_anywhere():
-    records = played(loader.scenario.replace(seconds=0.04))
+@pytest.mark.parametrize("stripped", [(), FIELDS])
+def test_a_log_may_begin_and_end_anywhere(stripped):
+    records = without(played(loader.scenario.replace(seconds=0.07)), *stripped)
     for cut in range(1, len(records)):
         assert broken(records[cut:]) is None, cut
         assert broken(records[:cut]) is None, cut

@@ -81,12 +81,12 @@ def _violation(broken: Broken, log: Log, rules: Rules, found: Survey) -> Violati
 
     obeys = [name for name, other in RULE_SETS.items() if other != rules and passes(other, found)]
     unless = None
-    if not found.logs("end") and not found.handled_only:
+    if broken.rule in _LIFECYCLE_RULES and not (found.logs("end") or found.handled_only):
         choosy = replace(found, logs_calls=False)
         gappy = _Reading(rules, replace(choosy, handled_only=True))
         if found.logs_calls and not found.logs("play") and passes(rules, choosy):
-            unless = "a script made a call that the log leaves out, such as play or pause"
-        elif broken.rule in _LIFECYCLE_RULES and not gappy.first_broken(log):
+            unless = "a script made a call that the log leaves out, such as play"
+        elif not gappy.first_broken(log):
             unless = "the log leaves out events that no script handled: see --handled-only"
     before = deque(takewhile(lambda it: it[0] <= line, log), maxlen=LINES_BEFORE + 1)
     after = islice((it for it in log if it[0] > line), LINES_AFTER)

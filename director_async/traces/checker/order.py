@@ -18,6 +18,7 @@ from .steps import Frame, Jump, Phase, State
 
 _MOVIE_EVENTS = frozenset({"prepareMovie", "startMovie", "stopMovie"})
 _FRAMED = (CYCLE | DELIVERIES | {"go", "play"}) - _MOVIE_EVENTS
+_STARTS = ("prepareMovie", "startMovie")
 _UNHELD = "after an exitFrame that logged no pause or delay"
 _HANDLER_NAMES = {event.lower(): event for event in EVENTS if event != "timeOut"}
 
@@ -83,6 +84,10 @@ class Order:
         self._logs_handlers = "handler" in survey.events
         self._logs_movies = not _MOVIE_EVENTS.isdisjoint(survey.events)
         self._is_excerpt = False
+        # Then nothing warns of a `return` from a handler that began before an excerpt.
+        self._hides_callers = (
+            self._logs_handlers and survey.logs("return") and not survey.has("depth")
+        )
         self._now: float | None = None
         self.holds = Holds(rules, survey)
 
@@ -131,13 +136,14 @@ class Order:
     def _open(self, entry: Entry) -> _Window:
         is_first = not self._windows
         if is_first:
-            self._is_excerpt = entry.event not in ("prepareMovie", "startMovie")
+            self._is_excerpt = bool(entry.depth) or entry.event not in _STARTS
         # An excerpt may begin in any window, and each window anywhere.
-        is_stage = is_first and (not self._is_excerpt or entry.window in (None, "stage"))
+        may_be_other = self._is_excerpt and self._stage.survey.several_windows
+        is_stage = is_first and (not may_be_other or entry.window in (None, "stage"))
         automaton = self._stage if is_stage else self._others
         states = possible_starts(self._rules, automaton.survey, entry.event)
         is_inside = entry.depth or entry.event not in CYCLE | DELIVERIES
-        is_lost = is_inside and (is_first or self._is_excerpt)
+        is_lost = self._is_excerpt and (is_inside or self._hides_callers)
         window = _Window(automaton, frozenset([UNKNOWN] if is_lost else states))
         self._windows[entry.window] = window
         return window
