@@ -1,6 +1,7 @@
 """Bounds-checked reading of one chunk's bytes."""
 
 import struct
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -83,6 +84,9 @@ class ItemList:
         at = chunk.integer("I", 0)
         count = chunk.integer("H", at) + 1
         return cls(chunk.part(at + 2 + 4 * count), chunk.integers("I", at + 2, count))
+
+    def __iter__(self) -> Iterator[Chunk]:
+        return (self[index] for index in range(len(self._offsets) - 1))
 
     def __getitem__(self, index: int) -> Chunk:
         if index + 1 >= len(self._offsets):

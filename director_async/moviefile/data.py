@@ -228,6 +228,7 @@ class MovieFile:
     platform: str = "Windows"  # where it was saved: "Windows" or "Macintosh"
     compressed: bool = False
     shared_cast: CastLibrary | None = None  # Director 4's, whose members join library 1's
+    xtras: tuple[str, ...] = ()  # the file names of those that it was saved with
     missing_casts: tuple[str, ...] = ()  # paths of external libraries that were not found
     unsupported: tuple[str, ...] = ()  # what the file holds that was not read, a phrase each
 

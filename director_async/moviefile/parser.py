@@ -31,6 +31,7 @@ _VERSIONS = {
 _NEWEST_KNOWN = 1150
 _MACINTOSH = 1
 _ALLOWS_OUTDATED_LINGO = 0x100
+_XTRA_FILE, _ON_MACINTOSH, _ON_WINDOWS = b"\6", 2, 5
 
 
 def parse(data: bytes, name: str, budget: limits.Budget | None = None) -> MovieFile:
@@ -66,7 +67,21 @@ def _read(container: Container, name: str) -> MovieFile:
         allows_outdated_lingo=bool(info and info.integer("I", 12) & _ALLOWS_OUTDATED_LINGO),
         platform="Macintosh" if is_mac else "Windows",
         compressed=container.compressed,
+        xtras=tuple(filter(None, _xtras(container))),
     )
+
+
+def _xtras(container: Container) -> Iterator[str]:
+    """Each Xtra's file name on Windows, or else on the Mac."""
+    listing, at = container.first("XTRl"), 8
+    if not listing:  # a compressed movie may have it empty
+        return
+    for _ in range(listing.integer("I", 4)):
+        entry = listing.part(at + 4, listing.integer("I", at))
+        at += 4 + len(entry)
+        files = (item for item in ItemList.after_header(entry) if item.data[:1] == _XTRA_FILE)
+        names = {item.integer("B", 1): item.counted_text(2) for item in files}
+        yield names.get(_ON_WINDOWS) or names.get(_ON_MACINTOSH, "")
 
 
 def _libraries(container: Container, first_member: int, version: int) -> Iterator[CastLibrary]:

@@ -35,12 +35,19 @@ class MovieBuilder(CastBuilder):
     """
 
     def __init__(
-        self, version=850, *, frame_count=0, frame_rate=15, outdated_lingo=False, mac=False
+        self,
+        version=850,
+        *,
+        frame_count=0,
+        frame_rate=15,
+        outdated_lingo=False,
+        mac=False,
+        xtras=(),
     ):
         super().__init__(version, "utf-8" if version >= 1100 else "mac-roman" if mac else "cp1252")
         self.frame_rate, self.outdated_lingo, self.mac = frame_rate, outdated_lingo, mac
         self.libraries = [self]
-        self.labels = []
+        self.labels, self.xtras = [], xtras
         self.score = ScoreWriter(version, self.encoding)
         self.score.frame_count = frame_count
 
@@ -113,6 +120,8 @@ class MovieBuilder(CastBuilder):
             if self.version >= 500:
                 header = struct.pack(">2xHH2x", len(self.libraries), 4)
                 add("MCsL", item_list(header, listing), MOVIE_OWNER)
+        if self.xtras:
+            add("XTRl", self.xtra_chunk(), MOVIE_OWNER)
         add("KEY*", struct.pack(order + "HHII", 12, 12, len(keys), len(keys)) + b"".join(keys))
         return resources
 
@@ -126,6 +135,11 @@ class MovieBuilder(CastBuilder):
         rows = zip([*frames, 0], [0, *accumulate(map(len, names))], strict=True)
         table = b"".join(struct.pack(">HH", *row) for row in rows)
         return struct.pack(">H", len(names)) + table + b"".join(names)
+
+    def xtra_chunk(self):
+        entries = [item_list(b"", [b"\6\5" + self.counted(name)]) for name in self.xtras]
+        sized = (struct.pack(">I", len(entry)) + entry for entry in entries)
+        return struct.pack(">4xI", len(entries)) + b"".join(sized)
 
     def to_bytes(self, *, compressed=False, order=">"):
         wrap = containers.afterburner if compressed else containers.plain

@@ -30,7 +30,7 @@ COUNTDOWN = """
 
 
 def sample(version, **settings):
-    movie = MovieBuilder(version, **settings)
+    movie = MovieBuilder(version, xtras=["Buddy.x32"], **settings)
     movie.script(COUNTDOWN, kind="movie", name="main")
     ball = movie.bitmap((20, 10), registration=(8, 3), name="ball")
     movie.field("one\rtwo", name="notes")

@@ -88,3 +88,10 @@ def test_what_is_not_read_is_listed():
         "JavaScript syntax (1 member)",
         "opcode 0x3f (1 member)",
     )
+
+
+def test_a_movie_lists_its_xtras():
+    assert built(MovieBuilder(xtras=["A.x32", "B.x32"])).xtras == ("A.x32", "B.x32")
+    emptied = MovieBuilder(xtras=["A.x32"])
+    emptied.xtra_chunk = bytes
+    assert built(emptied).xtras == ()
