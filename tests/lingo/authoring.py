@@ -25,7 +25,7 @@ def lingo(source):
         for name in re.findall(r"\w+", names)
     }
     lines = [head]
-    for handler in handlers:
+    for handler in filter(None, handlers):
         title, _, body = handler.partition("\n")
         scope = declared | dict.fromkeys(re.findall(r"\w+", title)[2:], "argument")
         lines.append(title)
