@@ -15,6 +15,10 @@ class ScriptError(Exception):
         return f"{self.problem}, in {self.handlers[0]}" if self.handlers else self.problem
 
 
+class Exhausted(ScriptError):
+    """Out of time or memory. Director would hang or crash, so no alertHook hears of it."""
+
+
 class Unsupported(ScriptError, NotSupported):
     """No fault of the movie: it uses something that this interpreter lacks."""
 

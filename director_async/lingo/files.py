@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import os
 from collections.abc import Callable
 from functools import cache, lru_cache
@@ -17,6 +18,7 @@ from director_async.moviefile import CAST_SUFFIXES, MOVIE_SUFFIXES, Folders, Mov
 
 # Scripts see this in place of the real folder, so that a run is the same on every machine.
 LOCAL_ROOT = "C:\\Movie\\"
+_LONGEST_NAME = 65_536  # with a URL's query; names are cached for longer than a run lasts
 _PARTS = 4  # a served file arrives in this many, so that progress bars move
 
 
@@ -31,6 +33,7 @@ class MovieFiles:
         self.folders = Folders(self.home, *settings.serve.values())
         self._programs: dict[int, Program] = {}
         self._read = cache(moviefile.read_file)
+        self.text = cache(self._decode)
         self._parse = lru_cache(maxsize=256)(moviefile.parse)
         self._find = lru_cache(maxsize=4096)(self._search)
         self.movie_at = cache(self._load)
@@ -38,9 +41,6 @@ class MovieFiles:
     def __reduce__(self) -> tuple[type, tuple[Path, Settings]]:
         """Another process starts with empty caches."""
         return MovieFiles, (self.home, self.settings)
-
-    def text(self, path: Path) -> str:
-        return self._read(path).decode("cp1252", "replace")
 
     def linker(self, version: int) -> Callable[[moviefile.Script], Program]:
         def link(script: moviefile.Script) -> Program:
@@ -61,7 +61,7 @@ class MovieFiles:
         return LOCAL_ROOT + "".join(part + "\\" for part in below)
 
     def find(self, name: str, beside: Path, suffixes: tuple[str, ...] = ()) -> Path | None:
-        return self._find(name, beside, suffixes)
+        return self._find(name, beside, suffixes) if len(name) <= _LONGEST_NAME else None
 
     def names_in(self, name: str, beside: Path) -> list[str]:
         rest, start = self._rooted(name, beside)
@@ -73,7 +73,7 @@ class MovieFiles:
         if path := self.find(ctx.movie.locate(name), ctx.movie.folder, MOVIE_SUFFIXES):
             return self.movie_at(path)
         file = self._downloaded(name, ctx)
-        return to_movie(file, ctx.movie.folder, self) if file else None
+        return to_movie(file, ctx.movie.folder, self, ctx.movie.locate(name)) if file else None
 
     def cast(self, name: str, ctx: Context) -> MovieFile | None:
         if file := self._downloaded(name, ctx):
@@ -87,12 +87,15 @@ class MovieFiles:
         path = self.find(request.url.partition("#")[0], self.home, suffixes)
         if path is None:
             return None
-        body, settings = self._read(path) if suffixes else self.text(path), self.settings
+        body, settings = self._read(path), self.settings
         usual = Reply(body, after=settings.latency, chunks=_PARTS)
         if settings.stall is None:
             return usual
         stall = Stall(settings.stall)
         return OneOf(usual, Reply(body, after=settings.latency, chunks=_PARTS, stall=stall))
+
+    def _decode(self, path: Path) -> str:
+        return self._read(path).removeprefix(codecs.BOM_UTF8).decode("cp1252", "replace")
 
     def _load(self, path: Path) -> Movie:
         return to_movie(

@@ -60,6 +60,14 @@ def test_calling_a_handler_that_a_lone_object_lacks_is_an_error():
         family().start('call(#fly, new(script "Dog"))').play()
 
 
+@pytest.mark.parametrize("subject", ["VOID", 'new(script "Dog")'])
+@pytest.mark.parametrize("method", ["pause", "play", "halt"])
+def test_a_missing_method_is_not_taken_for_a_command(subject, method):
+    with pytest.raises(ScriptError, match=f"has no handler {method}") as caught:
+        family().start(f"x = {subject}\nput x.ilk(), x.voidP()\nx.{method}()").play()
+    assert not isinstance(caught.value, Unsupported)
+
+
 def test_new_as_an_operator():
     assert family().start("""
         !push_constant "Dog"
@@ -122,7 +130,7 @@ def test_a_stub_stands_in_for_a_missing_handler():
         ("put the scoreSelection", "the scoreSelection"),
         ("sprite(1).goToNextFrame = sprite(1).camera", "camera"),
         ('put xtra("Havok")', 'the Xtra "Havok"'),
-        ('openXlib "C:\\X\\Movie.dll"\nplayVideo', "the library Movie"),
+        ('openXlib "C:\\X\\Movie.dll"\nplayVideo', "the Xtra Movie"),
         ('do "case x of"', "the Lingo text"),
         ("!raw 26", "JavaScript"),
     ],
@@ -254,3 +262,19 @@ def test_text_may_hold_blocks_and_reaches_its_callers_properties():
     movie.field(code + "put i after total\r end if\r end repeat", name="code")
     movie.script('property total\non go me, n\ndo field "code"\nreturn total', "parent", name="P")
     assert movie.start('put script("P").new().go(3)').messages() == ["103"]
+
+
+def test_put_reaches_a_property_that_hides_an_argument():
+    movie = TestMovie()
+    movie.script(
+        """property tag
+        on mark me, tag
+            !push_constant "!"
+            !push_reference tag
+            !put after property
+            put me.tag, tag
+        """,
+        "parent",
+        name="P",
+    )
+    assert movie.start('mark new(script "P"), "given"').messages() == ["! given"]

@@ -66,40 +66,21 @@ def test_python_methods_are_out_of_reach(value):
     assert run(statements) == ["0 0 0"]
 
 
-@pytest.mark.parametrize(
-    ("statements", "problem"),
-    [
-        ("startMovie", "calls nest deeper than 2,000"),
-        ('x = "do x"\ndo x', "calls nest deeper than 2,000"),
-        ("sendSprite 1, #startMovie", "nest too deeply"),
-        ("repeat while 1\nend repeat", "while the movie stood still"),
-        ('getNetText "a"\nrepeat while not netDone()\nend repeat', "while the movie stood still"),
-        ('x = "a"\nrepeat while 1\nx = x & x\nend repeat', "16,000,000 characters"),
-        ('x = ""\nput 1 into item 2000000000 of x', "16,000,000 characters"),
-        ("setAt([], 2000000000, 1)", "1,000,000 items"),
-        ("x = []\nx.add(x)\nput x", "nest too deeply"),
-        ("!add", "corrupt bytecode"),
-        ("!push_constant 99\n!get_numbered 6", "corrupt bytecode"),
-    ],
-)
-def test_limits(monkeypatch, statements, problem):
-    monkeypatch.setattr(limits, "INSTRUCTIONS_WITHOUT_PROGRESS", 100_000)
-    with pytest.raises(ScriptError, match=problem):
-        run(statements)
+def test_a_byte_order_mark_is_no_part_of_a_files_text(folder):
+    (folder / "own.txt").write_text("own", "utf-8-sig")
+    statements = 'put new(xtra "FileIO", "read", "own.txt").readFile()'
+    assert TestMovie().start(statements).messages(folder) == ["own"]
 
 
-@pytest.mark.parametrize("use", ["string(x)", "x.duplicate()", "x + 1", "x = y", "x <= y"])
-def test_a_list_that_holds_itself_many_times_over_is_refused(monkeypatch, use):
-    monkeypatch.setattr(limits, "LIST_LENGTH", 1000)
-    monkeypatch.setattr(limits, "STRING_LENGTH", 1000)
-    doubling = "repeat with i = 1 to 60\nx = [x, x]\ny = [y, y]\nend repeat"
-    with pytest.raises(ScriptError, match="limit"):
-        run(f"{doubling}\nz = ({use})")
+def test_an_xtra_cannot_hand_a_movie_a_python_object(folder):
+    class Careless:
+        @staticmethod
+        def locate(win):
+            return folder / "own.txt"
 
-
-def test_a_long_wait_is_progress(monkeypatch):
-    monkeypatch.setattr(limits, "INSTRUCTIONS_WITHOUT_PROGRESS", 20_000)
-    assert run("repeat while the ticks < 60\nend repeat\nput #done") == ["#done"]
+    with pytest.raises(TypeError, match=r"cannot give Lingo a \w*Path"):
+        run("locate().unlink()", xtras={"Careless": Careless})
+    assert (folder / "own.txt").exists()
 
 
 def test_any_arguments_to_any_builtin(tmp_path):

@@ -23,6 +23,9 @@ def cases(table):
     [1, [2]] = [1, [2]], [1] = [1, 2], [#a: 1] = [#b: 1], [] = [:] => 1, 0, 0, 0
     3 <= [3, 4], 4 <= [3, 4], point(1, 2) < point(2, 3) => 1, 0, 1
     "Hello" contains "ELL", "Hello" starts "he", "Hello" starts "e" => 1, 1, 0
+    "Ångström" contains "STROM", "été" starts "E", "é" = "e" => 1, 1, 0
+    value("-2147483648"), -value("-2147483648"), value("-2147483648") / -1 => -2147483648, -2147483648, -2147483648
+    "a,b".item[2..9], "a,b".item[3], ",".item.count, "a b".word[2..1], "abc".char[0..2] => "b", "", 2, "", "ab"
     1 and 0, 1 or 0, not 0, not [], not VOID => 0, 1, 1, 0, 1
     [1, 2, 3] + [10, 20], -[1, 2], 6 / [#a: 2] => [11, 22], [-1, -2], [#a: 3]
     point(1, 2) * 2, rect(0, 0, 5, 5) + point(1, 2) => point(2, 4), rect(1, 2, 6, 7)
@@ -40,6 +43,7 @@ def cases(table):
     "a b  c".word[2..3], "a,b,,d".item[3], "abc".char[9], "a,b".item.count => "b  c", "", "", 2
     the last word of "a b", char 2 of word 2 of "ab cd", the number of chars in "abc" => "b", "d", 3
     ("a" & RETURN & "b").line[2], "".line.count, " ".word.count => "b", 1, 0
+    ("a" & numToChar(10) & "b" & RETURN & numToChar(10) & "c").line[2..3].length => 4
     [5, 6].getPos(6), [#a: 5].getOne(5), ["a"].getPos("A"), [#a: 1].findPos(#b) => 2, #a, 0, <Void>
     [#a: 1]["A"], ["a": 1][#A], ["a": 1]["A"], [7: 1].getaProp(7), [#a: 1].b => 1, 1, <Void>, 1, <Void>
     [#count: 9].count, count([#count: 9]), [a: 1].getPropAt(1), [].getLast() => 9, 1, #a, <Void>

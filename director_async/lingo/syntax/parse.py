@@ -1,8 +1,9 @@
 """Parses Lingo text, and keeps the result: movies evaluate the same text again and again."""
 
+from collections.abc import Callable
 from functools import cache, lru_cache
 from importlib.resources import files
-from typing import cast
+from typing import TypeVar, cast
 
 from lark import Lark, UnexpectedInput
 
@@ -15,6 +16,8 @@ from director_async.lingo.vm.frame import Routine
 from director_async.lingo.vm.linker import Program
 from director_async.moviefile import Handler, Script, ScriptKind
 
+T = TypeVar("T")
+
 
 @cache
 def _parser() -> Lark:
@@ -22,7 +25,13 @@ def _parser() -> Lark:
     return Lark(grammar, parser="lalr", start=["block", "expression"], transformer=Compiler())
 
 
-@lru_cache(maxsize=4096)
+def _remembered(compile_text: Callable[[str], T]) -> Callable[[str], T]:
+    """The caches outlast a run, so they keep only a few long texts."""
+    short, long = lru_cache(maxsize=4096)(compile_text), lru_cache(maxsize=16)(compile_text)
+    return lambda text: short(text) if len(text) < 1_000 else long(text)
+
+
+@_remembered
 def compile_expression(text: str) -> Routine | None:
     """As in Director, the text counts up to its first syntax error. None if that leaves nothing."""
     text = text.replace("\r", " ").replace("\n", " ") if '"' not in text else text.strip()
@@ -34,7 +43,7 @@ def compile_expression(text: str) -> Routine | None:
     return None
 
 
-@lru_cache(maxsize=1024)
+@_remembered
 def compile_statements(text: str) -> Routine:
     try:
         return _routine("do", _parse(text, "block"))

@@ -1,8 +1,10 @@
 """Characters, words, items and lines of a string."""
 
 import re
+from array import array
+from collections.abc import Sequence
 from functools import lru_cache
-from itertools import islice, pairwise
+from itertools import chain, islice
 from typing import NamedTuple
 
 from director_async.lingo import limits
@@ -11,7 +13,7 @@ KINDS = ("char", "word", "item", "line")
 LAST = -30000  # how the compiler writes `the last word of`
 
 _WORD = re.compile(r"[^\x00-\x20]+")
-_LINE_END = re.compile(r"\r\n?")
+_LINE_END = re.compile(r"\r\n?|\n")  # the manual knows only CR; LibreShockwave takes all three
 
 
 class Chunk(NamedTuple):
@@ -42,10 +44,10 @@ class Chunk(NamedTuple):
         """Takes the separator after the chunk too, or else the one before it."""
         start, end = self._bounds(text)
         if self.kind != "char" and self.first <= count(text, self.kind, self.delimiter):
-            spans = _spans(text, self.kind, self.delimiter)
-            following = next((begin for begin, _ in spans if begin > end), None)
+            starts, ends = _spans(text, self.kind, self.delimiter)
+            following = next((begin for begin in starts if begin > end), None)
             if following is None:
-                start = max((stop for _, stop in spans if stop < start), default=start)
+                start = max((stop for stop in ends if stop < start), default=start)
             else:
                 end = following
         return text[:start] + text[end:]
@@ -55,7 +57,7 @@ class Chunk(NamedTuple):
         if first == 0 and last == 0:
             return 0, len(text)
         spans = None if kind == "char" else _spans(text, kind, delimiter)
-        total = len(text if spans is None else spans)
+        total = len(text if spans is None else spans.starts)
         if first < 0:
             first = total
         last = first if last == 0 else total if last < 0 else min(last, total)
@@ -64,19 +66,25 @@ class Chunk(NamedTuple):
             return len(text), len(text)
         if spans is None:
             return first - 1, max(last, first - 1)
-        start = spans[first - 1][0]
-        return start, start if last < first else spans[last - 1][1]
+        start = spans.starts[first - 1]
+        return start, start if last < first else spans.ends[last - 1]
 
 
 def count(text: str, kind: str, delimiter: str = ",") -> int:
-    return len(text if kind == "char" else _spans(text, kind, delimiter))
+    return len(text if kind == "char" else _spans(text, kind, delimiter).starts)
+
+
+class _Spans(NamedTuple):
+    starts: Sequence[int]
+    ends: Sequence[int]
 
 
 @lru_cache(maxsize=16)  # a loop over a text's lines would otherwise split it once for each
-def _spans(text: str, kind: str, delimiter: str) -> list[tuple[int, int]]:
+def _spans(text: str, kind: str, delimiter: str) -> _Spans:
     pattern = {"word": _WORD, "line": _LINE_END}.get(kind) or re.compile(re.escape(delimiter))
-    found = [each.span() for each in islice(pattern.finditer(text), limits.LIST_LENGTH + 1)]
-    limits.check_list(len(found))
-    if kind == "word":
-        return found
-    return [(a[1], b[0]) for a, b in pairwise([(0, 0), *found, (len(text), 0)])]
+    matches = islice(pattern.finditer(text), limits.LIST_LENGTH + 1)
+    edges = array("i", chain.from_iterable(map(re.Match.span, matches)))  # small enough to cache
+    limits.check_list(len(edges) // 2)
+    if kind != "word":  # the separators matched, so the pieces lie between
+        edges = array("i", chain([0], edges, [len(text)]))
+    return _Spans(edges[::2], edges[1::2])

@@ -4,10 +4,12 @@ from collections.abc import Callable, Iterable
 from functools import cmp_to_key
 from itertools import repeat
 
+from director_async.lingo import limits
 from director_async.lingo.values.base import LingoObject, Symbol, Value
 from director_async.lingo.values.convert import parse_number, to_text
 from director_async.lingo.values.lists import List, PropList
 from director_async.lingo.values.records import Date
+from director_async.lingo.values.text import folded, searchable
 
 
 def equal(a: Value, b: Value) -> int:
@@ -16,7 +18,7 @@ def equal(a: Value, b: Value) -> int:
         if kind is Symbol:
             return 1 if a.key == b.key else 0
         if kind is str:
-            return 1 if a == b or a.lower() == b.lower() else 0
+            return 1 if a == b or folded(a) == folded(b) else 0
         if kind is int:
             return 1 if a == b else 0
     if a is b:
@@ -26,7 +28,7 @@ def equal(a: Value, b: Value) -> int:
     if isinstance(a, LingoObject) and isinstance(b, LingoObject):
         return int(a == b)
     if isinstance(a, str | Symbol) and isinstance(b, str | Symbol):
-        return int(to_text(a).lower() == to_text(b).lower())
+        return int(folded(to_text(a)) == folded(to_text(b)))
     left = _number(a)
     return int(left is not None and left == _number(b))
 
@@ -42,6 +44,8 @@ def _lists_equal(a: Value, b: Value) -> bool:
 def same(a: Value, b: Value) -> bool:
     """As searches in a list compare: stricter than `=` about strings and VOID."""
     if type(a) is str and type(b) is str:
+        if len(a) > limits.LONG_TEXT:
+            limits.check_resources()
         return a == b
     return (a is None) == (b is None) and bool(equal(a, b))
 
@@ -61,7 +65,7 @@ def order(a: Value, b: Value) -> int:
     left: Value
     right: Value
     if type(a) is str and type(b) is str:
-        left, right = a.lower(), b.lower()
+        left, right = folded(a), folded(b)
     elif isinstance(a, Date) and isinstance(b, Date):
         left, right = a.day, b.day
     elif isinstance(a, List) and isinstance(b, List):
@@ -70,7 +74,7 @@ def order(a: Value, b: Value) -> int:
     else:
         left, right = _number(a), _number(b)
         if left is None or right is None:
-            left, right = to_text(a).lower(), to_text(b).lower()
+            left, right = folded(to_text(a)), folded(to_text(b))
     return int(left > right) - int(left < right)
 
 
@@ -116,8 +120,8 @@ def greater_or_equal(a: Value, b: Value) -> int:
 
 
 def contains(a: Value, b: Value) -> int:
-    return int(to_text(b).lower() in to_text(a).lower())
+    return int(searchable(to_text(b)) in searchable(to_text(a)))
 
 
 def starts(a: Value, b: Value) -> int:
-    return int(to_text(a).lower().startswith(to_text(b).lower()))
+    return int(searchable(to_text(a)).startswith(searchable(to_text(b))))

@@ -12,7 +12,7 @@ from director_async.lingo.values.lists import List, Point, PropList, Rect
 MAX_INTEGER = 2**31 - 1
 DEFAULT_PRECISION = 4
 
-_NUMBER = re.compile(r"\s*[-+]?(?:\d+(\.\d*)?|(\.\d+))(e[-+]?\d+)?\s*", re.IGNORECASE | re.ASCII)
+_NUMBER = re.compile(r"\s*+[-+]?(?:\d++(\.\d*+)?|(\.\d++))(e[-+]?\d++)?\s*", re.I | re.ASCII)
 
 
 def wrap(integer: int) -> int:
@@ -21,11 +21,14 @@ def wrap(integer: int) -> int:
 
 
 def parse_number(text: str) -> int | float | None:
+    if len(text) > limits.LONG_TEXT:
+        limits.check_resources()
     match = _NUMBER.fullmatch(text)
     if match is None:
         return None
     number = float(text)
-    return int(number) if match.lastindex is None and abs(number) <= MAX_INTEGER else number
+    is_integer = match.lastindex is None and -MAX_INTEGER - 1 <= number <= MAX_INTEGER
+    return int(number) if is_integer else number
 
 
 def to_number(value: Value) -> int | float:
@@ -79,6 +82,7 @@ def describe(value: Value, precision: int = DEFAULT_PRECISION) -> str:
     """As the value is written in Lingo, or shown inside a list."""
     if not isinstance(value, List):
         return _describe_single(value, precision)
+    limits.check_resources()
     pieces, length = [], 0
     for piece in _pieces(value, precision):
         pieces.append(piece)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from director_async.lingo import limits
 from director_async.lingo.values.base import LingoObject, Symbol, Value
+from director_async.lingo.values.text import folded
 
 
 class List(LingoObject):
@@ -26,6 +27,7 @@ class List(LingoObject):
         return self.items[index]
 
     def __eq__(self, other: object) -> bool:
+        limits.check_resources()  # as a property, it may hold itself countless times
         return self.items == (other.items if isinstance(other, List) else other)
 
     def __repr__(self) -> str:
@@ -35,6 +37,7 @@ class List(LingoObject):
 
     def check_size(self) -> None:
         """Before a walk through every level: a short list can hold itself countless times."""
+        limits.check_resources()
         total, pending = 0, [self]
         while pending:
             items = pending.pop().items
@@ -92,7 +95,7 @@ class PropList(List):
         return self.items[position]
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, PropList) and (self.keys, self.items) == (other.keys, other.items)
+        return isinstance(other, PropList) and super().__eq__(other) and self.keys == other.keys
 
     def like(self, items: list[Value]) -> "PropList":
         return PropList(self.keys[: len(items)], items)
@@ -133,23 +136,23 @@ class _Index:
         self._present = set(self._folded)
         self._positions: dict[object, int] = {}
 
-    def first(self, folded: object) -> int | None:
-        position = self._positions.get(folded)
-        if position is None and folded in self._present:
-            position = self._positions[folded] = self._folded.index(folded)
+    def first(self, key: object) -> int | None:
+        position = self._positions.get(key)
+        if position is None and key in self._present:
+            position = self._positions[key] = self._folded.index(key)
         return position
 
-    def insert(self, position: int, folded: object) -> None:
+    def insert(self, position: int, key: object) -> None:
         if position < len(self._folded):
             self._positions.clear()
-        self._folded.insert(position, folded)
-        self._present.add(folded)
+        self._folded.insert(position, key)
+        self._present.add(key)
 
     def delete(self, position: int) -> None:
-        folded = self._folded.pop(position)
+        key = self._folded.pop(position)
         self._positions.clear()
-        if folded not in self._folded:
-            self._present.discard(folded)
+        if key not in self._folded:
+            self._present.discard(key)
 
 
 def _fold(key: Value) -> object:
@@ -158,5 +161,5 @@ def _fold(key: Value) -> object:
     if kind is Symbol:
         return key.key
     if kind is str:
-        return key.lower()
+        return folded(key)
     return key if kind is int or kind is float else kind

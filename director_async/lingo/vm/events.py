@@ -38,7 +38,7 @@ def event_handler(routine: Routine, owner: Scripted | None, *leading: Value) -> 
     async def handle(win: Window, *args: Value) -> Value:
         ctx: Context = win.extras[win]
         run = ctx.run
-        run.meter.spent = 0
+        run.meter.start_event()
         given = [*leading, *_as_lingo(name, args)] if args else list(leading)
         value = await execute(Frame(ctx, routine, owner, given))
         if value is not None:

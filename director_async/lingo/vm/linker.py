@@ -219,7 +219,7 @@ def _close_up(linked: list[_Linked | None]) -> list[Step]:
 
 
 def _is_sound(code: list[_Linked]) -> bool:
-    """No path pops more than it pushed, and only a plain jump, which is metered, goes back."""
+    """No path pops more than it pushed, and no loop comes round with less on the stack."""
     depths = {0: 0}  # the least on any path, since some compilers leave values behind
     for index, ((kind, function, target), pops, pushes) in enumerate(code):
         if index not in depths:
@@ -233,6 +233,6 @@ def _is_sound(code: list[_Linked]) -> bool:
         for successor in following:
             if successor > index:
                 depths[successor] = min(depth, depths.get(successor, depth))
-            elif kind == kinds.UNLESS or depth < depths.get(successor, depth + 1):
+            elif depth < depths.get(successor, depth + 1):
                 return False
     return True

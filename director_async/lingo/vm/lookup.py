@@ -51,10 +51,9 @@ def call(ctx: Context, key: str, name: str, args: list[Value]) -> Value:
         return None
     if key in registry.builtin:
         raise _missing(f"{name} does not apply to {brief(first)}", key, first)
-    if ctx.run.lacking_libraries:
-        libraries = ", ".join(ctx.run.lacking_libraries)
-        raise Unsupported(f"{name}, which may belong to the library {libraries}")
     error = _missing(f"handler not defined: {name}", key, ABSENT)
+    if not isinstance(error, Unsupported) and (owners := ctx.movie.possible_owners(key)):
+        error = Unsupported(f"{name}, which may belong to {owners}")
     error.add_note(f"If it is in a cast or Xtra that you lack, `--stub {name}` skips its calls.")
     raise error
 
@@ -67,11 +66,18 @@ def call_method(ctx: Context, key: str, name: str, args: list[Value]) -> Value:
             return outcome
         if isinstance(first, Facade) and key not in _ACCESSORS:
             return call(first.ctx or ctx, key, name, args[1:])
-    if function := registry.builtin.find(key, first):
+    if (function := registry.builtin.find(key, first)) and not _is_command(key, first):
         return function(ctx, args)
     if key in ctx.movie.casts.global_handlers:
         return call(ctx, key, name, args)
     raise _missing(f"{brief(first)} has no handler {name}", key, first)
+
+
+def _is_command(key: str, first: Value) -> bool:
+    """`gMusic.pause()` must not pause the movie, if gMusic is VOID or has no such handler."""
+    if not isinstance(first, Scripted | None) or key in _ACCESSORS or key in registry.getter:
+        return False
+    return registry.builtin.find(key, first) is registry.builtin.find(key)
 
 
 def get_property(ctx: Context, key: str, name: str, target: Value) -> Value:

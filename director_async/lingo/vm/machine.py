@@ -7,7 +7,7 @@ awaiting each, and lets Lingo recurse deeper than Python would.
 from types import CoroutineType
 
 from director_async.lingo import limits
-from director_async.lingo.errors import ScriptError
+from director_async.lingo.errors import Exhausted, ScriptError
 from director_async.lingo.values import Value, is_true
 from director_async.lingo.vm.frame import (
     ACT,
@@ -23,7 +23,7 @@ from director_async.lingo.vm.frame import (
     Return,
 )
 
-_CALL_COST = 20  # in instructions; they are counted at calls and loops, not one by one
+_BURST = (None,) * 32  # steps between visits to the meter
 
 
 async def settle(outcome: Value) -> Value:
@@ -43,62 +43,64 @@ async def execute(frame: Frame) -> Value:
     steps, stack, variables, position = frame.routine.steps, frame.stack, frame.variables, 0
     try:
         while True:
-            kind, function, operand = steps[position]
-            position += 1
-            if kind == LOAD:
-                stack.append(variables[operand])
-            elif kind == PUSH:
-                stack.append(operand)
-            elif kind == ACT:
-                function(frame, operand)
-            elif kind == BINARY:
-                value = stack.pop()
-                stack[-1] = function(stack[-1], value)
-            elif kind == STORE:
-                variables[operand] = stack.pop()
-            elif kind == UNLESS:
-                value = stack.pop()
-                if not (value if type(value) is int else is_true(value)):
+            meter.spend(len(_BURST))
+            for _ in _BURST:
+                kind, function, operand = steps[position]
+                position += 1
+                if kind == LOAD:
+                    stack.append(variables[operand])
+                elif kind == PUSH:
+                    stack.append(operand)
+                elif kind == ACT:
+                    function(frame, operand)
+                elif kind == BINARY:
+                    value = stack.pop()
+                    stack[-1] = function(stack[-1], value)
+                elif kind == STORE:
+                    variables[operand] = stack.pop()
+                elif kind == UNLESS:
+                    value = stack.pop()
+                    if not (value if type(value) is int else is_true(value)):
+                        position = operand
+                elif kind == JUMP:
                     position = operand
-            elif kind == JUMP:
-                if operand < position:
-                    meter.spend(position - operand)
-                position = operand
-            else:
-                if kind != RETURN:
-                    run.caller = frame
-                    value = function(frame, operand)
-                    if type(value) is CoroutineType:
-                        value = await value
-                    if type(value) is Frame:
-                        if len(callers) >= limits.CALL_DEPTH:
-                            raise ScriptError(f"calls nest deeper than {limits.CALL_DEPTH:,}")
-                        frame.position = position
-                        callers.append(frame)
-                        frame, position = value, 0
-                        steps, stack, variables = frame.routine.steps, frame.stack, frame.variables
-                        meter.spend(_CALL_COST)
-                        continue
-                    if type(value) is not Return:
-                        if kind == CALL:
-                            stack.append(value)
-                        continue
-                    value = value.value
                 else:
-                    value = stack[-operand] if operand else None
-                if not callers:
-                    return value
-                frame = callers.pop()
-                steps, stack, variables = frame.routine.steps, frame.stack, frame.variables
-                position = frame.position
-                if steps[position - 1][0] == CALL:
-                    stack.append(value)
-                elif value is not None:
-                    run.result = value
+                    if kind != RETURN:
+                        run.caller = frame
+                        value = function(frame, operand)
+                        if type(value) is CoroutineType:
+                            value = await value
+                        if type(value) is Frame:
+                            if len(callers) >= limits.CALL_DEPTH:
+                                raise ScriptError(f"calls nest deeper than {limits.CALL_DEPTH:,}")
+                            frame.position = position
+                            callers.append(frame)
+                            frame, position = value, 0
+                            steps, stack = frame.routine.steps, frame.stack
+                            variables = frame.variables
+                            continue
+                        if type(value) is not Return:
+                            if kind == CALL:
+                                stack.append(value)
+                            continue
+                        value = value.value
+                    else:
+                        value = stack[-operand] if operand else None
+                    if not callers:
+                        return value
+                    frame = callers.pop()
+                    steps, stack, variables = frame.routine.steps, frame.stack, frame.variables
+                    position = frame.position
+                    if steps[position - 1][0] == CALL:
+                        stack.append(value)
+                    elif value is not None:
+                        run.result = value
     except ScriptError as error:
         error.handlers += map(str, (frame, *reversed(callers)))
         raise
     except RecursionError:
         failure = ScriptError("lists or events nest too deeply")
-        failure.handlers.append(str(frame))
-        raise failure from None
+    except MemoryError:
+        failure = Exhausted("out of memory")
+    failure.handlers.append(str(frame))
+    raise failure

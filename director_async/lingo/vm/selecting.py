@@ -97,4 +97,7 @@ def _take_variable(frame: Frame, variable: Variable) -> Reference:
         reference: Reference = lookup.get_property(frame.ctx, "ref", "ref", member)
         return reference
     name = variable_name(frame, kind, frame.stack.pop())
+    if kind == VariableKind.PROPERTY and frame.owner:  # it hides an argument of the same name
+        holder, key = frame.owner.owner_of(name.lower()) or frame.owner, name.lower()
+        return Place(partial(holder.properties.get, key), partial(holder.set, frame.ctx, key))
     return Place(partial(frame.read, name), partial(frame.write, name))

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 
 def to_lingo(value: object) -> Value:
-    """Python's lists and dicts become Lingo's. A dict's text keys become symbols."""
+    """Only data crosses over: a movie must not get at the methods of, say, a `Path`."""
     if isinstance(value, int):
         return wrap(int(value))
     if isinstance(value, list | tuple):
@@ -36,7 +36,7 @@ def to_lingo(value: object) -> Value:
         return value.decode("cp1252", "replace")
     if value is None or isinstance(value, str | float | Symbol | LingoObject):
         return value
-    return XtraInstance(type(value).__name__, type(value), value)
+    raise TypeError(f"an Xtra cannot give Lingo a {type(value).__name__}")
 
 
 def _key(name: str) -> str:

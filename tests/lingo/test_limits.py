@@ -1,0 +1,126 @@
+"""A script that runs away is refused, and cannot take the machine with it."""
+
+import gc
+import weakref
+
+import pytest
+
+from director_async.lingo import ScriptError, limits
+from director_async.lingo.errors import Exhausted
+from tests.lingo.authoring import TestMovie, run
+
+MEGABYTE = 'x = "1"\nrepeat with i = 1 to 20\nx = x & x\nend repeat\n'
+DOUBLED = "repeat with i = 1 to 60\nx = [x, x]\ny = [y, y]\nend repeat\n"
+
+
+def forever(statement):
+    return f"repeat while 1\nn = n + 1\n{statement}\nend repeat"
+
+
+def times(count, statement):
+    return f"repeat with n = 1 to {count}\n{statement}\nend repeat\n"
+
+
+@pytest.mark.parametrize(
+    ("statements", "problem"),
+    [
+        ("startMovie", "calls nest deeper than 2,000"),
+        ('x = "do x"\ndo x', "calls nest deeper than 2,000"),
+        ("sendSprite 1, #startMovie", "nest too deeply"),
+        ("repeat while 1\nend repeat", "while the movie stood still"),
+        ('getNetText "a"\nrepeat while not netDone()\nend repeat', "while the movie stood still"),
+        ('x = "a"\nrepeat while 1\nx = x & x\nend repeat', "16,000,000 characters"),
+        ('x = ""\nput 1 into item 2000000000 of x', "16,000,000 characters"),
+        ("setAt([], 2000000000, 1)", "1,000,000 items"),
+        ("x = []\nx.add(x)\nput x", "nest too deeply"),
+        ("!add", "corrupt bytecode"),
+        ("!push_constant 99\n!get_numbered 6", "corrupt bytecode"),
+    ],
+)
+def test_limits(monkeypatch, statements, problem):
+    monkeypatch.setattr(limits, "INSTRUCTIONS_WITHOUT_PROGRESS", 100_000)
+    with pytest.raises(ScriptError, match=problem):
+        run(statements)
+
+
+@pytest.mark.parametrize("use", ["string(x)", "x.duplicate()", "x + 1", "x = y", "x <= y"])
+def test_a_list_that_holds_itself_many_times_over_is_refused(monkeypatch, use):
+    monkeypatch.setattr(limits, "LIST_LENGTH", 1000)
+    monkeypatch.setattr(limits, "STRING_LENGTH", 1000)
+    with pytest.raises(ScriptError, match="limit"):
+        run(f"{DOUBLED}z = ({use})")
+
+
+def test_a_long_wait_is_progress(monkeypatch):
+    monkeypatch.setattr(limits, "INSTRUCTIONS_WITHOUT_PROGRESS", 20_000)
+    assert run("repeat while the ticks < 60\nend repeat\nput #done") == ["#done"]
+
+
+def test_code_without_loops_or_calls_is_counted(monkeypatch):
+    monkeypatch.setattr(limits, "INSTRUCTIONS_WITHOUT_PROGRESS", 200)
+    with pytest.raises(Exhausted):
+        run("x = 1\n" * 200)
+
+
+@pytest.mark.parametrize(
+    "statements",
+    [
+        MEGABYTE + forever('y = x contains "2"'),
+        MEGABYTE + "y = []\n" + times(9_000, "y.add(x)") + "y.sort()",
+        MEGABYTE + "y = []\ny[9000] = 1\nput y.getPos(x)",
+        DOUBLED + "put [[x]: 1].getaProp([y])",
+    ],
+    ids=["loop", "sort", "search", "property"],
+)
+def test_few_but_slow_instructions_run_out_of_time(monkeypatch, statements):
+    monkeypatch.setattr(limits, "SECONDS_WITHOUT_PROGRESS", 0.1)
+    with pytest.raises(Exhausted, match=r"for 0\.1 seconds while the movie stood still"):
+        run(statements)
+
+
+@pytest.mark.parametrize(
+    "statements",
+    [
+        times(500, "y = [y, x & n]"),
+        times(500, "put x & n"),
+        times(500, 'new(xtra "FileIO", "write", n).writeString(x & n)'),
+        "y = [:]\n" + times(500, "y.addProp(x, n)") + "put y[#a]",
+    ],
+    ids=["values", "messages", "files", "index"],
+)
+def test_memory_has_a_limit_wherever_it_is_kept(monkeypatch, statements):
+    monkeypatch.setattr(limits, "MEMORY_BYTES", 20 << 20)
+    with pytest.raises(Exhausted, match="20 MiB of memory, in startMovie"):
+        run(MEGABYTE + statements)
+
+
+def test_memory_counts_across_events(monkeypatch):
+    monkeypatch.setattr(limits, "MEMORY_BYTES", 20 << 20)
+    movie = TestMovie(frame_rate=250).hold().main(f"global x\non startMovie\n{MEGABYTE}")
+    with pytest.raises(Exhausted, match="memory"):
+        movie.main("global x, y\non enterFrame\ny = [y, x & 1]").play()
+
+
+def test_the_machines_own_limit_is_reported_in_the_same_way():
+    class Greedy:
+        @staticmethod
+        def grab(win):
+            raise MemoryError
+
+    with pytest.raises(Exhausted, match="out of memory, in startMovie"):
+        run("grab", xtras={"Greedy": Greedy})
+
+
+def test_a_finished_run_is_freed():
+    windows = []
+    TestMovie().start("nothing").play(invariant=lambda win: windows.append(weakref.ref(win)))
+    gc.collect()
+    assert windows and not any(window() for window in windows)
+
+
+def test_an_alert_hook_cannot_keep_a_runaway_alive(monkeypatch):
+    monkeypatch.setattr(limits, "INSTRUCTIONS_WITHOUT_PROGRESS", 1_000)
+    movie = TestMovie().hold().start('the alertHook = new(script "Hook")')
+    movie.script("on alertHook\nreturn 1", "parent", name="Hook")
+    with pytest.raises(Exhausted):
+        movie.main(f"on enterFrame\n{forever('')}").play()
