@@ -176,7 +176,11 @@ def test_the_multiuser_xtra_talks_to_a_server():
         on heard me
             m = link.getNetMessage()
             put m.errorCode, m.subject, m.content
-            if m.senderID = "System" then link.sendNetMessage("@all", "ping", 1)
+            if m.senderID = "System" then
+                sent = [1]
+                link.sendNetMessage("@all", "ping", sent)
+                sent.add(2)
+            end if
         """,
         "parent",
         name="Chat",
@@ -185,7 +189,7 @@ def test_the_multiuser_xtra_talks_to_a_server():
         respond=lambda message, state: [Message({"n": message.content}, subject="pong")]
     )
     messages = movie.start('new(script "Chat")').messages(servers={"chat.test:1626": server})
-    assert messages == ["0 ConnectToNetServer <Void>", "0 pong [#n: 1]"]
+    assert messages == ["0 ConnectToNetServer <Void>", "0 pong [#n: [1]]"]
 
 
 def test_every_run_starts_afresh_and_replays(tmp_path):

@@ -49,7 +49,7 @@ def _named(ctx: Context, subject: Value, name: Value) -> Value:
 
 
 # `_movie.sprite[1]` and the like are the same as calling the builtin.
-_COLLECTIONS = frozenset({"castlib", "member", "script", "sprite", "window", "xtra"})
+_COLLECTIONS = frozenset({"castlib", "member", "script", "sound", "sprite", "window", "xtra"})
 
 
 @builtin("getProp")

@@ -80,15 +80,7 @@ def file_name(library: Library) -> str:
 
 @setter("fileName")
 def set_file_name(ctx: Context, library: Library, name: str) -> None:
-    """The swap takes no time: a movie that cares has downloaded the cast beforehand."""
-    file = ctx.run.files.cast(name, ctx)
-    if file is None:
-        ctx.win.note("ignored", f"castLib {library.number} keeps its members: no cast at {name}")
-        return
-    library.file_name = ctx.movie.in_full(name)
-    library.fill(file.libraries[0].members, ctx.run.files.linker(file.version))
-    ctx.movie.scripts_changed()
-    ctx.movie.sprites.member_changed(None)
+    ctx.movie.link_cast(ctx, library, name)
 
 
 @builtin("findEmpty")

@@ -1,8 +1,9 @@
 """Passing and sending events, and the hooks through which scripts ask for more of them."""
 
 from director_async import Window
+from director_async.lingo.builtins.sprites import sprite
 from director_async.lingo.context import Context, context_of
-from director_async.lingo.errors import ScriptError, Unsupported
+from director_async.lingo.errors import Exhausted, ScriptError, Unsupported
 from director_async.lingo.syntax import compile_statements
 from director_async.lingo.values import List, Symbol, Value, is_true
 from director_async.lingo.vm.events import event_handler
@@ -25,8 +26,8 @@ def _as_lingo(answer: Value) -> Value:
 
 
 @builtin("sendSprite")
-async def send_sprite(ctx: Context, channel: int, name: str, *args: Value) -> Value:
-    return _as_lingo(await ctx.win.send_sprite(channel, name, *args))
+async def send_sprite(ctx: Context, which: Value, name: str, *args: Value) -> Value:
+    return _as_lingo(await ctx.win.send_sprite(sprite(ctx, which).number, name, *args))
 
 
 @builtin("sendAllSprites")
@@ -88,8 +89,9 @@ def set_alert_hook(ctx: Context, hook: Value) -> None:
 
 
 async def alertHook(win: Window, error: Exception) -> bool:  # named as the trace should show it
-    """What we lack is no fault of the movie's, so its hook cannot hide that."""
+    """What we lack is no fault of the movie's, so its hook cannot hide that, nor a hang."""
     hook = context_of(win).run.alert_hook.find_handler("alertHook")
-    if hook is None or not isinstance(error, ScriptError) or isinstance(error, Unsupported):
+    is_alert = isinstance(error, ScriptError) and not isinstance(error, Unsupported | Exhausted)
+    if hook is None or not is_alert:
         return False
     return is_true(await hook(win, "Script runtime error", str(error), Symbol("script")))

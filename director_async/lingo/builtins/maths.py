@@ -40,6 +40,7 @@ _declare_bitwise("bitXor", operator.xor)
 
 
 @builtin("bitNot")
+@getter("bitNot")
 def bit_not(bits: int) -> int:
     return ~bits
 

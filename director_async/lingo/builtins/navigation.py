@@ -48,8 +48,13 @@ def go_previous(ctx: Context) -> Value:
 @builtin("play")
 def play(ctx: Context, where: Value = None, movie: Value = None) -> Value:
     if where is None or where == Symbol("done"):
-        return ctx.win.play_done()
+        return play_done(ctx)
     return ctx.win.play(*_destination(ctx, where, movie))
+
+
+@builtin("playDone")
+def play_done(ctx: Context) -> Value:
+    return ctx.win.play_done()
 
 
 @builtin("pause")
@@ -131,6 +136,18 @@ def frame_script(ctx: Context) -> int:
         it for span in spans if span.start <= ctx.win.frame <= span.end for it in span.behaviors
     )
     return next((Member(ctx.movie.casts, it.script).as_number() for it in here), 0)
+
+
+def _declare_frame_sound(channel: int) -> None:
+    @the(f"frameSound{channel}")
+    def frame_sound(ctx: Context) -> int:
+        runs = ctx.movie.file.score.sounds.get(channel, ()) if ctx.movie.file.score else ()
+        here = (run.value for run in runs if run.start <= ctx.win.frame <= run.end)
+        return next((Member(ctx.movie.casts, it).as_number() for it in here), 0)
+
+
+_declare_frame_sound(1)
+_declare_frame_sound(2)
 
 
 @the("frameTempo")

@@ -1,5 +1,6 @@
 """NetLingo, on the engine's operations. Nothing here reaches a real network."""
 
+import codecs
 from collections.abc import Callable
 
 from director_async import Operation
@@ -10,6 +11,8 @@ from director_async.lingo.values import PropList, Value, to_int
 from director_async.lingo.vm.registry import builtin, setter
 
 _REMEMBERED = 1_000  # Director, too, forgets old operations (N6)
+_FIRST_UNICODE = 1100
+_BOM = codecs.BOM_UTF8.decode("cp1252")
 
 
 def _start(ctx: Context, begin: Callable[..., Operation], url: str, *data: Value) -> int:
@@ -73,7 +76,11 @@ def error(ctx: Context, which: Value = None) -> int | str:
 @builtin("netTextResult")
 def text(ctx: Context, which: Value = None) -> str:
     operation = _operation(ctx, which)
-    return operation.text if operation else ""
+    if operation is None:
+        return ""
+    if ctx.movie.file.version >= _FIRST_UNICODE:
+        return operation.text
+    return operation.decode("cp1252").removeprefix(_BOM)
 
 
 @builtin("netMIME netLastModDate")
@@ -114,7 +121,7 @@ def import_file(ctx: Context, member: Member, name: str) -> bool:
     if content.type not in ("field", "text"):
         ctx.not_modelled("importFileInto", name)
     elif operation and operation.state == "Complete":
-        set_text(member, operation.text)
+        set_text(member, text(ctx, operation.id))
     elif path := ctx.run.files.find(ctx.movie.locate(name), ctx.movie.folder):
         set_text(member, ctx.run.files.text(path))
     else:

@@ -1,12 +1,14 @@
 """The player and the machine under it, which is always the same Windows computer."""
 
 from director_async.lingo import limits
+from director_async.lingo.builtins.lists import get_at
+from director_async.lingo.builtins.strings import join
 from director_async.lingo.context import Context
 from director_async.lingo.values import List, PropList, Rect, Symbol, Value, describe
 from director_async.lingo.vm import stored
 from director_async.lingo.vm.lookup import Facade
 from director_async.lingo.vm.objects import ABSENT, OpenObject
-from director_async.lingo.vm.registry import builtin, set_the, the
+from director_async.lingo.vm.registry import builtin, getter, set_the, the
 
 _PLATFORM = "Windows,32"
 _MEMORY = 256 * 1024 * 1024
@@ -16,7 +18,7 @@ _MEMORY = 256 * 1024 * 1024
 def put(ctx: Context, *values: Value) -> None:
     precision = ctx.run.precision
     shown = (each if isinstance(each, str) else describe(each, precision) for each in values)
-    ctx.win.put(" ".join(shown).replace("\r\n", "\n").replace("\r", "\n"))
+    ctx.win.put(join(" ", shown).replace("\r\n", "\n").replace("\r", "\n"))
 
 
 @builtin("showGlobals")
@@ -41,12 +43,28 @@ class Globals(OpenObject):
         ctx.run.set_global(name, value)
 
 
+@getter("count")
+def global_count(ctx: Context, _: Globals) -> int:
+    return len(ctx.win.globals)
+
+
+@builtin("getPropAt")
+def global_name(ctx: Context, _: Globals, index: int) -> Symbol:
+    return Symbol(get_at(List(list(ctx.win.globals)), index))
+
+
+@builtin("getAt")
+def global_value(ctx: Context, table: Globals, which: Value) -> Value:
+    name = global_name(ctx, table, which) if isinstance(which, int) else which
+    return table.get(ctx, ctx.text(name).lower())
+
+
 @the("globals _global")
 def all_globals() -> Globals:
     return Globals()
 
 
-@the("_movie _player _mouse _key _sound _system")
+@the("_movie _player _mouse _key _system")
 def facade() -> Facade:
     return Facade()
 
@@ -139,6 +157,11 @@ def set_preference(ctx: Context, name: str, text: str) -> None:
     ctx.run.preferences[_preference(name)] = text
 
 
+@builtin("netPresent")
+def is_net_present() -> bool:
+    return True
+
+
 def _declare_fact(name: str, value: Value) -> None:
     @the(name)
     @builtin(name)
@@ -153,6 +176,7 @@ for _name, _value in {
     "productName": "Director",
     "browserName": "",
     "getOSDirectory": "C:\\Windows\\",
+    "soundDeviceList": List(["DirectSound", "MacroMix"]),
     "quickTimeVersion": 0.0,
     "deskTopRectList": List([Rect([0, 0, 1024, 768])]),
     **dict.fromkeys(("memorySize", "freeBlock", "freeBytes"), _MEMORY),

@@ -1,18 +1,24 @@
 """Sound channels. Nothing is heard, but a sound lasts as long as it would, with its cue points."""
 
+import math
 from dataclasses import dataclass
 
 from director_async import Sound
+from director_async.lingo import limits
 from director_async.lingo.builtins import members
+from director_async.lingo.builtins.lists import get_a_prop, set_a_prop
+from director_async.lingo.builtins.media import loops
 from director_async.lingo.context import Context
 from director_async.lingo.errors import ScriptError
+from director_async.lingo.stage.playlist import Entry, Playlist
 from director_async.lingo.stage.score import UNKNOWN_LENGTH, to_sound
 from director_async.lingo.values import List, PropList, Symbol, Value, to_int
 from director_async.lingo.vm import lookup, stored
-from director_async.lingo.vm.objects import OpenObject
-from director_async.lingo.vm.registry import builtin, getter
+from director_async.lingo.vm.objects import ABSENT, OpenObject
+from director_async.lingo.vm.registry import builtin, setter, the
 
-_CHANNELS = 16
+CHANNELS = 16
+_MEMBER = Symbol("member")
 
 
 @dataclass(repr=False)
@@ -21,7 +27,7 @@ class Channel(OpenObject):
     number: int
 
     def __post_init__(self) -> None:
-        if not 1 <= self.number <= _CHANNELS:
+        if not 1 <= self.number <= CHANNELS:
             raise ScriptError(f"there is no sound channel {self.number}")
 
     def __repr__(self) -> str:
@@ -30,16 +36,29 @@ class Channel(OpenObject):
     def as_number(self) -> int:
         return self.number
 
-    def state(self, ctx: Context) -> dict[str, Value]:
-        return ctx.run.sound_channels.setdefault(
-            self.number, {"member": None, "playlist": List([])}
-        )
-
     def get(self, ctx: Context, name: str) -> Value:
-        return stored.fetch(self.state(ctx), stored.SOUND_CHANNEL, name)
+        kept = ctx.run.sound_channels.get(self.number, {})
+        return stored.fetch(kept, stored.SOUND_CHANNEL, name)
 
     def set(self, ctx: Context, name: str, value: Value) -> Value:
-        return stored.keep(self.state(ctx), stored.SOUND_CHANNEL, name, value)
+        kept = ctx.run.sound_channels.setdefault(self.number, {})
+        return stored.keep(kept, stored.SOUND_CHANNEL, name, value)
+
+    def playlist(self, ctx: Context) -> Playlist:
+        key = Playlist, self.number
+        found: Playlist = ctx.win.extras.setdefault(key, Playlist(ctx.win, self.number))
+        found.catch_up(ctx.win)
+        return found
+
+
+class SoundFacade(lookup.Facade):
+    def answer(self, ctx: Context, name: str, args: list[Value]) -> Value:
+        return Channel(to_int(args[-1])) if name == "channel" else ABSENT
+
+
+@the("_sound")
+def facade() -> SoundFacade:
+    return SoundFacade()
 
 
 @builtin("sound")
@@ -53,72 +72,102 @@ def sound(ctx: Context, first: Value, *rest: Value) -> Value:
     )
 
 
+def _entry(ctx: Context, what: Value) -> Entry | None:
+    """From a member, or a property list that names one."""
+    options = what.like(list(what)) if isinstance(what, PropList) else PropList([_MEMBER], [what])
+    member = members.member(ctx, get_a_prop(options, _MEMBER))
+    set_a_prop(options, _MEMBER, member)
+    source = member.content.source
+    if source is None:
+        ctx.win.note("ignored", f"there is no sound in {member.wanted or member}")
+        return None
+
+    def option(name: str, usual: float, least: float, most: float) -> float:
+        given = get_a_prop(options, Symbol(name))
+        return usual if given is None else min(max(to_int(given), least), most)
+
+    whole = to_sound(source)
+    start = option("startTime", 0, 0, whole.duration)
+    end = option("endTime", whole.duration, start, whole.duration)
+    loop_start = option("loopStartTime", start, start, end)
+    loop_end = option("loopEndTime", end, loop_start, end)
+    count = option("loopCount", 0 if loops(member) else 1, 0, math.inf) or math.inf
+    repeats = count - 1 if loop_start < loop_end else 0
+    return Entry(options, whole, start, loop_start, loop_end, end, repeats)
+
+
 @builtin("puppetSound")
 def puppet_sound(ctx: Context, *args: Value) -> None:
     number, which = (to_int(args[0]), args[1]) if len(args) > 1 else (1, args[0] if args else 0)
     channel = Channel(max(number, 1))
+    channel.playlist(ctx).waiting.clear()
     play(ctx, channel, which) if which else stop(ctx, channel)
 
 
-@builtin("play playNext")
+@builtin("play")
 def play(ctx: Context, channel: Channel, what: Value = None) -> None:
-    """Given nothing, it plays the whole playlist as one sound."""
-    state = channel.state(ctx)
-    entries = [what] if what is not None else playlist(ctx, channel).items
-    state["playlist"] = List([])
-    chosen = [members.member(ctx, _member_of(entry)) for entry in entries]
-    sounds = [to_sound(it.content.source) for it in chosen if it.content.source]
-    if not sounds:
-        ctx.win.note("ignored", f"sound {channel.number} has no member to play")
-        return
-    state["member"] = chosen[0]
-    length = sum(each.duration for each in sounds)
-    ctx.win.sound(channel.number).play(Sound(sounds[0].name, length, sounds[0].cues))
-
-
-def _member_of(entry: Value) -> Value:
-    if not isinstance(entry, PropList):
-        return entry
-    position = entry.find(Symbol("member"))
-    return None if position is None else entry.items[position]
+    if what is None:
+        channel.playlist(ctx).resume()
+    elif entry := _entry(ctx, what):
+        channel.playlist(ctx).play(entry)
 
 
 @builtin("playFile")
 def play_file(ctx: Context, channel: Channel, name: str) -> None:
     ctx.not_modelled("playFile", name)
-    ctx.win.sound(channel.number).play(Sound(name, UNKNOWN_LENGTH))
+    length = UNKNOWN_LENGTH
+    channel.playlist(ctx).play(Entry(PropList([], []), Sound(name, length), 0, 0, 0, length, 0))
 
 
-@builtin("stop pause")
+@builtin("playNext")
+def play_next(ctx: Context, channel: Channel) -> None:
+    channel.playlist(ctx).play_next()
+
+
+@builtin("stop")
 def stop(ctx: Context, channel: Channel) -> None:
-    ctx.win.sound(channel.number).stop()
+    channel.playlist(ctx).stop()
 
 
-@builtin("getPlayList")
-def playlist(ctx: Context, channel: Channel) -> List:
-    entries = channel.get(ctx, "playlist")
-    return entries if type(entries) is List else List([])
+@builtin("pause")
+def pause(ctx: Context, channel: Channel) -> None:
+    channel.playlist(ctx).pause()
 
 
-@builtin("setPlayList")
-def set_playlist(ctx: Context, channel: Channel, entries: List) -> None:
-    channel.state(ctx)["playlist"] = List(list(entries))
+@builtin("rewind")
+def rewind(ctx: Context, channel: Channel) -> None:
+    if entry := channel.playlist(ctx).current:
+        seek(ctx, channel, entry.start)
+
+
+@setter("currentTime")
+def seek(ctx: Context, channel: Channel, position: float) -> None:
+    channel.playlist(ctx).seek(to_int(position))
+
+
+@builtin("breakLoop")
+def break_loop(ctx: Context, channel: Channel) -> None:
+    channel.playlist(ctx).repeats = 0
 
 
 @builtin("queue")
-def queue(ctx: Context, channel: Channel, entry: Value) -> None:
-    set_playlist(ctx, channel, List([*playlist(ctx, channel), entry]))
+def queue(ctx: Context, channel: Channel, what: Value) -> None:
+    waiting = channel.playlist(ctx).waiting
+    limits.check_list(len(waiting))
+    if entry := _entry(ctx, what):
+        waiting.append(entry)
 
 
-@builtin("soundBusy isBusy")
-def is_busy(ctx: Context, number: int) -> bool:
-    ctx.run.meter.watching = True
-    return 1 <= number <= _CHANNELS and ctx.win.sound(number).busy
+@builtin("getPlayList")
+def queued(ctx: Context, channel: Channel) -> List:
+    return List([entry.options.duplicate() for entry in channel.playlist(ctx).waiting])
 
 
-@getter("status")
-def status(ctx: Context, channel: Channel) -> int:
-    return 3 if is_busy(ctx, channel.number) else 0
+@builtin("setPlayList")
+def set_queued(ctx: Context, channel: Channel, entries: List) -> None:
+    channel.playlist(ctx).waiting.clear()
+    for entry in entries:
+        queue(ctx, channel, entry)
 
 
 def _declare_effect(name: str) -> None:
@@ -127,5 +176,5 @@ def _declare_effect(name: str) -> None:
         ctx.not_modelled(name)
 
 
-for _name in ("breakLoop", "fadeIn", "fadeOut", "fadeTo", "rewind"):
+for _name in ("fadeIn", "fadeOut", "fadeTo"):
     _declare_effect(_name)

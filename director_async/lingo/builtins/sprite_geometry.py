@@ -1,8 +1,8 @@
 """Where sprites are. Every test is on the bounding rectangle: ink and rotation do not count."""
 
-from director_async.lingo.builtins.geometry import integers
+from director_async.lingo.builtins.geometry import inside, integers, map_between
 from director_async.lingo.builtins.members import Member
-from director_async.lingo.builtins.sprites import Sprite, channel
+from director_async.lingo.builtins.sprites import Sprite, channel, member
 from director_async.lingo.context import Context
 from director_async.lingo.values import List, Point, Rect, Value, to_int
 from director_async.lingo.vm.registry import builtin, getter, setter, the
@@ -126,6 +126,22 @@ for _position, _name in enumerate(("left", "top", "right", "bottom")):
     _declare_edge(_name, _position)
 
 
+def _member_rect(ctx: Context, sprite: Sprite) -> Rect:
+    return Rect([0, 0, *member(ctx, sprite).content.size])
+
+
+@builtin("mapStageToMember")
+def to_member(ctx: Context, sprite: Sprite, point: Point) -> Value:
+    area = rect(ctx, sprite)
+    return map_between(point, area, _member_rect(ctx, sprite)) if inside(point, area) else None
+
+
+@builtin("mapMemberToStage")
+def to_stage(ctx: Context, sprite: Sprite, point: Point) -> Value:
+    area = _member_rect(ctx, sprite)
+    return map_between(point, area, rect(ctx, sprite)) if inside(point, area) else None
+
+
 @builtin("intersects")
 def intersects(ctx: Context, first: int, second: int) -> bool:
     a, b = ctx.movie.sprites[first].live.rect, ctx.movie.sprites[second].live.rect
@@ -152,11 +168,11 @@ def roll_over(ctx: Context, which: Value = None) -> int:
 @the("mouseMember")
 def member_under_pointer(ctx: Context) -> Member | None:
     number = roll_over(ctx)
-    return Member(ctx.movie.casts, ctx.movie.sprites[number].state.member) if number else None
+    return member(ctx, Sprite(number)) if number else None
 
 
 @the("mouseCast")
 @builtin("mouseCast")
 def member_number_under_pointer(ctx: Context) -> int:
-    member = member_under_pointer(ctx)
-    return member.as_number() if member else -1
+    found = member_under_pointer(ctx)
+    return found.as_number() if found else -1

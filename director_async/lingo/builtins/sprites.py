@@ -163,6 +163,13 @@ def set_behaviors(ctx: Context, sprite: Sprite, scripts: List) -> None:
         behavior.properties["spritenum"] = sprite.number
 
 
+@getter("scriptList")
+def scored_behaviors(ctx: Context, sprite: Sprite) -> List:
+    span, casts = channel(ctx, sprite).span, ctx.movie.casts
+    attached = span.behaviors if span else ()
+    return List([List([members.Member(casts, it.script), it.initializer or 0]) for it in attached])
+
+
 @getter("scriptNum")
 def script_number(ctx: Context, sprite: Sprite) -> int:
     span = channel(ctx, sprite).span

@@ -1,15 +1,28 @@
 """Strings. Their chunks are in `access`."""
 
+from collections.abc import Iterable
 from urllib.parse import quote_plus
 
+from director_async.lingo import limits
 from director_async.lingo.context import Context
 from director_async.lingo.values import PropList, Value
+from director_async.lingo.values.text import searchable
 from director_async.lingo.vm.references import Reference
 from director_async.lingo.vm.registry import builtin, getter, set_the, the
 
 # Windows-1252 as Windows has it: its five unused codes stand for themselves.
 CHARACTERS = "".join(bytes([code]).decode("cp1252", "ignore") or chr(code) for code in range(256))
 _CODES = {character: code for code, character in enumerate(CHARACTERS)}
+
+
+def join(separator: str, pieces: Iterable[str]) -> str:
+    """It stops at the limit on a string's length, before it has made every piece."""
+    kept, total = [], 0
+    for piece in pieces:
+        total += len(piece) + len(separator)
+        limits.check_string(total - len(separator))
+        kept.append(piece)
+    return separator.join(kept)
 
 
 @builtin("length")
@@ -25,7 +38,7 @@ def chars(text: str, first: int, last: int) -> str:
 
 @builtin("offset")
 def offset(part: str, text: str) -> int:
-    return text.lower().find(part.lower()) + 1 if part else 0
+    return searchable(text).find(searchable(part)) + 1 if part else 0
 
 
 @builtin("charToNum")
@@ -46,7 +59,7 @@ def num_to_char(ctx: Context, code: int) -> str:
 def url_encode(ctx: Context, value: Value) -> str:
     if isinstance(value, PropList):
         pairs = zip(value.keys, value.items, strict=True)
-        return "&".join("=".join(url_encode(ctx, ctx.text(x)) for x in pair) for pair in pairs)
+        return join("&", ("=".join(url_encode(ctx, ctx.text(x)) for x in pair) for pair in pairs))
     return quote_plus(ctx.text(value), encoding="cp1252", errors="replace")
 
 

@@ -1,5 +1,7 @@
 """Commands that only draw, sound, manage memory or reach outside. Each is noted in the trace."""
 
+from director_async.lingo.builtins.members import Member
+from director_async.lingo.builtins.sprites import Sprite
 from director_async.lingo.context import Context
 from director_async.lingo.values import List, Value
 from director_async.lingo.values.convert import brief
@@ -13,6 +15,8 @@ _NAMES = """
     save saveMovie scrollByLine scrollByPage setCallback showLocals showResFile showXlib unLoad
     unLoadCast unLoadMember unLoadMovie zoomBox
 """
+# For Flash, video and animated GIFs. Without these, some would move the movie's own playhead.
+_MEDIA_NAMES = "goToFrame hold pause play resume rewind seek stop"
 
 
 def _declare(name: str) -> None:
@@ -21,5 +25,13 @@ def _declare(name: str) -> None:
         ctx.not_modelled(name, brief(List(list(args)))[1:].removesuffix("]"))
 
 
+def _declare_for_media(name: str) -> None:
+    @builtin(name)
+    def command(ctx: Context, subject: Sprite | Member) -> None:
+        ctx.not_modelled(name, brief(subject))
+
+
 for _name in _NAMES.split():
     _declare(_name)
+for _name in _MEDIA_NAMES.split():
+    _declare_for_media(_name)

@@ -8,9 +8,10 @@ from director_async.lingo.builtins.images import Image
 from director_async.lingo.builtins.navigation import require_movie
 from director_async.lingo.context import Context, context_of
 from director_async.lingo.errors import ScriptError
-from director_async.lingo.values import List, Rect, Value
+from director_async.lingo.values import List, PropList, Rect, Value
 from director_async.lingo.vm import stored
-from director_async.lingo.vm.lookup import Facade
+from director_async.lingo.vm.lookup import Facade, set_property
+from director_async.lingo.vm.machine import settle
 from director_async.lingo.vm.objects import OpenObject
 from director_async.lingo.vm.registry import builtin, getter, set_the, setter, the
 
@@ -45,7 +46,7 @@ class MovieWindow(OpenObject):
 
 
 @builtin("window")
-def window(ctx: Context, which: Value) -> MovieWindow:
+def window(ctx: Context, which: Value = None) -> MovieWindow:
     if isinstance(which, MovieWindow):
         return which
     if isinstance(which, int) and 1 <= which <= len(listed := window_list(ctx)):
@@ -61,8 +62,15 @@ def window(ctx: Context, which: Value) -> MovieWindow:
 
 
 @builtin("new")
-def new_window(window: MovieWindow) -> MovieWindow:
-    return window
+def new_window(ctx: Context, named: MovieWindow, name: Value = None) -> MovieWindow:
+    """`new window("name")`, or `window().new("name")`."""
+    return window(ctx, name or named)
+
+
+@builtin("mergeProps")
+async def merge(ctx: Context, window: MovieWindow, changes: PropList) -> None:
+    for name, value in zip(map(ctx.text, changes.keys), changes.items, strict=True):
+        await settle(set_property(ctx, name.lower(), name, window, value))
 
 
 @the("stage")

@@ -49,6 +49,7 @@ class Library(LingoObject):
         self.name = source.name
         self.file_name = source.path
         self.preload_mode = source.preload_mode
+        self.is_missing = False
         self.fill(source.members, link)
 
     def __repr__(self) -> str:
@@ -142,7 +143,7 @@ class Casts:
         return None
 
     def movie_scripts(self) -> list[Script]:
-        return [each for each in self._scripts() if each.program.source.kind is ScriptKind.MOVIE]
+        return [each for each in self.scripts() if each.program.source.kind is ScriptKind.MOVIE]
 
     @cached_property
     def global_handlers(self) -> dict[str, Script]:
@@ -152,7 +153,7 @@ class Casts:
 
     @cached_property
     def factories(self) -> dict[str, Script]:
-        programs = (factory for each in self._scripts() for factory in each.program.factories)
+        programs = (factory for each in self.scripts() for factory in each.program.factories)
         named = ((program.source.factory_name, program) for program in programs)
         return {name.lower(): Script(program, name, 0) for name, program in named}
 
@@ -160,6 +161,6 @@ class Casts:
         vars(self).pop("global_handlers", None)
         vars(self).pop("factories", None)
 
-    def _scripts(self) -> Iterator[Script]:
+    def scripts(self) -> Iterator[Script]:
         for library in self._searched:
             yield from library.scripts()

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urljoin
@@ -10,6 +12,7 @@ from urllib.parse import urljoin
 from director_async import MovieHooks, Window
 from director_async.lingo.context import Context, Run, context_of
 from director_async.lingo.errors import ScriptError
+from director_async.lingo.stage.absent_xtras import absent_xtras
 from director_async.lingo.stage.casts import Casts, Library
 from director_async.lingo.stage.channels import Channels
 from director_async.lingo.vm.events import PlainScript
@@ -23,6 +26,7 @@ if TYPE_CHECKING:
 class Hooks(MovieHooks):
     file: MovieFile
     folder: Path
+    url: str
     files: MovieFiles
     changes: dict[int, set[int]]
 
@@ -33,6 +37,9 @@ class Hooks(MovieHooks):
             win.extras[win] = Context(win, win.extras[Run])
         ctx = context_of(win)
         ctx.movie = PlayingMovie(ctx, self)
+        for library in ctx.movie.casts.libraries:
+            if library.is_missing:
+                ctx.movie.link_cast(ctx, library, library.file_name)
         ctx.movie.scripts_changed()
         # The engine has cleared the other primary handlers (R6).
         ctx.primary_scripts = {"timeOut": ctx.primary_scripts.get("timeOut", "")}
@@ -49,7 +56,13 @@ class PlayingMovie:
     def __init__(self, ctx: Context, source: Hooks) -> None:
         self.file = source.file
         self.folder = source.folder
-        self.path = source.files.address_of(source.folder)
+        self._is_downloaded = "://" in source.url
+        self.path = (
+            urljoin(source.url, ".")
+            if self._is_downloaded
+            else ctx.run.files.address_of(self.folder)
+        )
+        self._run = ctx.run
         self._files = source.files
         self._live = ctx.win.movie
         libraries = [self._library(*each) for each in enumerate(self.file.libraries, 1)]
@@ -74,15 +87,42 @@ class PlayingMovie:
         is_bare = not any(separator in name for separator in ":\\/")
         return self.path + name if is_bare else self.locate(name)
 
+    def link_cast(self, ctx: Context, library: Library, name: str) -> None:
+        """It takes no time: a movie that cares has downloaded the cast beforehand."""
+        if file := self._files.cast(name, ctx):
+            library.file_name = self.in_full(name)
+            library.fill(file.libraries[0].members, self._files.linker(file.version))
+            library.is_missing = False
+            self.scripts_changed()
+            self.sprites.member_changed(None)
+        else:
+            ctx.win.note("ignored", f"castLib {library.number} is unchanged: no cast at {name}")
+
+    def possible_owners(self, handler: str) -> str:
+        """What the movie needs and we lack, for a handler that none of its scripts has."""
+        scripts = list(self.casts.scripts())
+        if any(handler in each.program.routines for each in scripts):
+            return ""  # It is the movie's own, called on the wrong thing.
+        beside = (self._files.names_in(each, self.folder) for each in ("", "Xtras"))
+        xtras = absent_xtras(self._run, self.file, scripts, chain.from_iterable(beside))
+        casts = (each.file_name for each in self.casts.libraries if each.is_missing)
+        return " or ".join(
+            [*(f"the Xtra {it}" for it in xtras), *(f"the missing cast {it}" for it in casts)]
+        )
+
     def scripts_changed(self) -> None:
         self.casts.forget_scripts()
         self._live.scripts = [PlainScript(script) for script in self.casts.movie_scripts()]
 
     def _library(self, number: int, source: CastLibrary) -> Library:
         library = Library(number, source, self._files.linker(self.file.version))
-        found = source.path and self._files.find(source.path, self.folder, CAST_SUFFIXES)
-        if found:
-            library.file_name = self._files.address_of(found.parent) + found.name
-        elif not source.path:
+        if not source.path:
             library.file_name = self.path + self.file.name
+        elif self._is_downloaded:
+            library.file_name = self.path + re.split(r"[:\\/]", source.path)[-1]
+            library.is_missing = True
+        elif found := self._files.find(source.path, self.folder, CAST_SUFFIXES):
+            library.file_name = self._files.address_of(found.parent) + found.name
+        else:
+            library.is_missing = True
         return library

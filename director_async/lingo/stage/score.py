@@ -34,7 +34,8 @@ UNKNOWN_LENGTH = 1_000  # milliseconds, for a linked sound or a transition that 
 _ENDLESS = 1_000 * 60 * 60 * 24 * 365
 
 
-def to_movie(file: MovieFile, folder: Path, files: MovieFiles) -> Movie:
+def to_movie(file: MovieFile, folder: Path, files: MovieFiles, url: str = "") -> Movie:
+    """`url` is where it was downloaded from, if it is not in `folder`."""
     score = file.score
     if score is None:
         raise MovieFileError(f"{file.name!r} is a cast, and has no score to play")
@@ -56,21 +57,26 @@ def to_movie(file: MovieFile, folder: Path, files: MovieFiles) -> Movie:
         tempos=_cells((run, _tempo(run.value)) for run in score.tempos),
         transitions=_cells((run, _transition(file, run.value)) for run in score.transitions),
         sounds=[
-            SoundSpan(to_sound(member), channel=channel, first=run.start, last=run.end)
+            SoundSpan(
+                to_sound(member, endless=member.loops),
+                channel=channel,
+                first=run.start,
+                last=run.end,
+            )
             for channel, runs in score.sounds.items()
             for run in runs
             if (member := file.member(run.value))
         ],
         outdated_lingo=file.allows_outdated_lingo,
         rules="d4" if file.version < 500 else "d5" if file.version < 600 else "mx",
-        hooks=Hooks(file, folder, files, _changes(score)),
+        hooks=Hooks(file, folder, url, files, _changes(score)),
     )
 
 
-def to_sound(member: moviefile.Member) -> Sound:
+def to_sound(member: moviefile.Member, *, endless: bool = False) -> Sound:
     length = UNKNOWN_LENGTH if member.milliseconds is None else member.milliseconds
-    cues = {cue.name: min(max(cue.milliseconds, 0), length) for cue in member.cue_points}
-    return Sound(member.name or str(member.number), _ENDLESS if member.loops else length, cues)
+    cues = [(cue.name, min(max(cue.milliseconds, 0), length)) for cue in member.cue_points]
+    return Sound(member.name or str(member.number), _ENDLESS if endless else length, cues)
 
 
 def _makers(span: moviefile.Span) -> list[WithWindow]:

@@ -4,7 +4,8 @@ from collections import deque
 
 from director_async import Connection, Message, Window
 from director_async.lingo.context import context_of
-from director_async.lingo.values import PropList, Value, is_true, to_int, to_text
+from director_async.lingo.errors import Unsupported
+from director_async.lingo.values import List, PropList, Value, is_true, to_int, to_text
 from director_async.lingo.vm import lookup
 from director_async.lingo.vm.machine import settle
 from director_async.lingo.xtras.bridge import to_lingo
@@ -59,6 +60,8 @@ class Multiuser:
             recipient, subject, content = (
                 None if place is None else recipient.items[place] for place in places
             )
+        if isinstance(content, List):  # The script may go on to change it.
+            content = content.duplicate()
         self._connection.send(content, subject=to_text(subject), recipient=to_text(recipient))
         return 0
 
@@ -82,6 +85,15 @@ class Multiuser:
 
     def set_net_buffer_limits(self, win: Window, *_: Value) -> int:
         return 0
+
+    def get_net_address_cookie(self, win: Window, *_: Value) -> str:
+        return "MacromediaSecretIPAddressCookie"
+
+    def wait_for_net_connection(self, win: Window, *_: Value) -> int:
+        raise Unsupported("acting as a Multiuser host")
+
+    def get_peer_connection_list(self, win: Window) -> list[Value]:
+        return []
 
     async def _receive(self, win: Window, message: Message) -> None:
         subject, sender = message.subject, message.sender

@@ -1,0 +1,124 @@
+"""Timeout objects."""
+
+from director_async import Handler, Timeout
+from director_async.lingo.context import Context
+from director_async.lingo.errors import ScriptError
+from director_async.lingo.values import LingoObject, List, Symbol, Value, to_int
+from director_async.lingo.vm.events import TimeoutName, event_handler
+from director_async.lingo.vm.objects import Scripted
+from director_async.lingo.vm.registry import builtin, getter, setter, the
+
+
+class Unnamed(LingoObject):
+    """`timeout()`, whose `new` takes the name."""
+
+    ilk = "timeout"
+
+
+@builtin("timeout")
+def timeout(ctx: Context, which: Value = None) -> TimeoutName | Unnamed:
+    return Unnamed() if which is None else _named(ctx, which)
+
+
+def _named(ctx: Context, which: Value) -> TimeoutName:
+    running = ctx.win.timeouts
+    if isinstance(which, int) and 1 <= which <= len(running):
+        which = list(running)[which - 1]
+    name = ctx.text(which)
+    found = running.get(name) or next(
+        (running[it] for it in running if it.lower() == name.lower()), None
+    )
+    return TimeoutName(found.name if found else name, found)
+
+
+@the("timeoutList")
+def timeout_list(ctx: Context) -> List:
+    return List([TimeoutName(*each) for each in ctx.win.timeouts.items()])
+
+
+def _handler(ctx: Context, name: str, target: Value) -> Handler | str:
+    """A target that is no object is handed to a movie script's handler instead (O9)."""
+    script = ctx.movie.casts.global_handlers.get(name.lower())
+    if target is None or isinstance(target, Scripted) or script is None:
+        return name
+    return event_handler(script.program.routines[name.lower()], script, target)
+
+
+@builtin("new")
+def new_timeout(
+    ctx: Context, ref: TimeoutName, period: int, name: str, target: Value = None
+) -> Value:
+    handler = _handler(ctx, name, target)
+    made = ctx.win.timeout(ref.name, max(period, 0), handler, target=target)
+    return TimeoutName(ref.name, made)
+
+
+@builtin("new")
+def new_named(
+    ctx: Context, _: Unnamed, name: str, period: int, handler: str, target: Value = None
+) -> Value:
+    return new_timeout(ctx, _named(ctx, name), period, handler, target)
+
+
+@builtin("forget")
+def forget(ref: TimeoutName) -> None:
+    if ref.timeout is not None:
+        ref.timeout.forget()
+
+
+def _existing(ref: TimeoutName) -> Timeout:
+    if ref.timeout is None:
+        raise ScriptError(f"there is no {ref!r}")
+    return ref.timeout
+
+
+@getter("name")
+def name(ref: TimeoutName) -> str:
+    return ref.name
+
+
+@getter("period")
+def period(ref: TimeoutName) -> Value:
+    return _existing(ref).period
+
+
+@setter("period")
+def set_period(ref: TimeoutName, period: int) -> None:
+    _existing(ref).period = max(period, 0)
+
+
+@getter("time")
+def due(ref: TimeoutName) -> int:
+    return to_int(_existing(ref).time)
+
+
+@getter("persistent")
+def persistent(ref: TimeoutName) -> bool:
+    return _existing(ref).persistent
+
+
+@setter("persistent")
+def set_persistent(ref: TimeoutName, persists: bool) -> None:
+    _existing(ref).persistent = persists
+
+
+@getter("timeoutHandler")
+def handler_name(ref: TimeoutName) -> Symbol:
+    handler = _existing(ref).handler
+    return Symbol(handler if isinstance(handler, str) else handler.__name__)
+
+
+@setter("timeoutHandler")
+def set_handler(ctx: Context, ref: TimeoutName, name: str) -> None:
+    _existing(ref).handler = _handler(ctx, name, target(ref))
+
+
+@getter("target")
+def target(ref: TimeoutName) -> Value:
+    return _existing(ref).target
+
+
+@setter("target")
+def set_target(ctx: Context, ref: TimeoutName, target: Value) -> None:
+    _existing(ref).target = target
+    set_handler(ctx, ref, handler_name(ref).name)
