@@ -47,6 +47,8 @@ def outcome(path: Path, frames: int) -> tuple[str, str]:
         return "stops on a script error", str(error)
     if result.alerts:
         return "hides a script error in its alertHook", str(result.alerts[0])
+    if file.missing_casts:
+        return "plays without a cast that it links", ", ".join(file.missing_casts)
     return PLAYS, f"{result.frames} frames, ended by {result.ended}"
 
 

@@ -1,9 +1,6 @@
 """TARGET and the options that shape it, which every command that plays one shares."""
 
 import dataclasses
-import functools
-import inspect
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -11,6 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from director_async.model.errors import InputError
+
+from .splicing import spliced
 
 if TYPE_CHECKING:
     from director_async import Scenario
@@ -39,9 +38,16 @@ class Target:
     ] = None
     rule: Annotated[list[str] | None, _many("FIELD=VALUE", "Change one rule of the set.")] = None
     seconds: Annotated[float | None, Option(help="End playback after this much movie time.")] = None
-    click: Annotated[list[str] | None, _many("X,Y@MS", "Click there, then.")] = None
+    click: Annotated[
+        list[str] | None, _many("X,Y@MS", "Click there, then. Modifiers and times as for --key.")
+    ] = None
     key: Annotated[
-        list[str] | None, _many("KEY@MS", "Press a key. MS may be LOW..HIGH, and +HOLD may follow.")
+        list[str] | None,
+        _many(
+            "KEY@MS",
+            "Press a key, such as a, left, shift or shift+a. MS may be LOW..HIGH, and +HOLD may"
+            " follow.",
+        ),
     ] = None
     random_clicks: Annotated[
         int | None, Option(min=0, help="Let the fuzzer click this often on live sprites.")
@@ -71,6 +77,9 @@ class Target:
             from .movie_target import load_movie
 
             return apply_options(load_movie(self), self)
+        is_module = Path(path, "__init__.py").exists() or Path(f"{path}.py").exists()
+        if path.is_dir() and not is_module:
+            raise InputError(f"{self.target} is a folder: name a movie or a .py file in it")
         scenario = load_python(self.target)
         for name in _MOVIE_OPTIONS:
             if getattr(self, name):
@@ -91,17 +100,4 @@ def _flag(name: str) -> str:
     return "--" + name.replace("_", "-")
 
 
-def with_target(function: Callable[..., None]) -> Callable[..., None]:
-    """Show typer the fields of `Target` in place of a command's first parameter."""
-    first, *options = inspect.signature(Target).parameters.values()
-    own = list(inspect.signature(function, eval_str=True).parameters.values())[1:]
-    parameters = [it.replace(kind=it.KEYWORD_ONLY) for it in (first, *own, *options)]
-
-    @functools.wraps(function)
-    def spliced(**values: Any) -> None:
-        target = Target(**{it.name: values.pop(it.name) for it in (first, *options)})
-        function(target, **values)
-
-    spliced.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    spliced.__annotations__ = {it.name: it.annotation for it in parameters}
-    return spliced
+with_target = spliced(Target, leading=1)

@@ -2,6 +2,7 @@
 
 import datetime
 import os
+import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -61,15 +62,16 @@ def load_scenario(
 
 
 def _prefix(url: str) -> str:
-    if not is_url(url):
+    if not is_url(url) or not re.fullmatch(r"\w+://[^/?#\s]+[^?#]*", url):
         raise InputError(f"a served prefix must be a URL such as http://game.test/, not {url!r}")
     return url.removesuffix("/") + "/"
 
 
 def _folder(folder: str | os.PathLike[str]) -> Path:
-    if not os.path.isdir(folder):
+    path = os.path.expanduser(folder)  # no shell expands the ~ in PREFIX=~/folder
+    if not os.path.isdir(path):
         raise InputError(f"cannot serve {os.fspath(folder)!r}: it is not a folder")
-    return Path(os.path.abspath(folder))
+    return Path(os.path.abspath(path))
 
 
 def _run_mode(name: str) -> str:

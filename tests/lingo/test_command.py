@@ -59,7 +59,10 @@ def test_fuzz_finds_the_early_click_and_replays_it(game, options):
         ("--serve", "folder", "--serve takes URL_PREFIX=FOLDER, not 'folder'"),
         ("--serve", "game.test=.", "must be a URL"),
         ("--serve", "http://game.test/=nowhere", "cannot serve 'nowhere'"),
+        ("--serve", "http://=.", "must be a URL"),
         ("--latency", "slow", "--latency takes milliseconds"),
+        ("--latency", "400..20", "--latency takes LOW..HIGH, so write 20..400"),
+        ("--click", "ctrl+1,1@5", "shift+32,48@500"),
         ("--run-mode", "Browser", "choose from Projector, Author, Plugin"),
         ("--param", "=1", "--param takes NAME=VALUE"),
     ],
@@ -68,6 +71,26 @@ def test_a_bad_option_is_named(game, option, value, message):
     result = command("run", game, option, value)
     assert result.exit_code == 2
     assert message in result.output
+
+
+def test_a_folder_is_no_target(game):
+    result = command("run", game.parent)
+    assert (result.exit_code, "is a folder: name a movie" in result.output) == (2, True)
+
+
+def test_modifiers_go_with_a_key_with_a_click_or_alone(tmp_path):
+    movie = TestMovie(frame_rate=10).hold()
+    movie.main("""
+        on keyDown
+            put the key, the shiftDown, the controlDown
+        on mouseUp
+            put "click", the optionDown
+        on enterFrame
+            if the shiftDown then put the milliseconds, [the keyPressed]
+    """).save(tmp_path / "a.dir")
+    words = "--key Shift+control+a@10 --key +@20 --click option+1,1@30 --key shift@150+200"
+    result = command("run", tmp_path / "a.dir", *words.split(), "--format", "messages")
+    assert result.output.splitlines() == ["a 1 1", "+ 0 0", "click 1", '200 [""]', '300 [""]']
 
 
 def test_a_cast_or_a_damaged_movie_is_refused_in_one_line(game):
