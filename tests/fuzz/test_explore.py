@@ -27,8 +27,8 @@ from director_async.fuzz import campaign
 from .scenarios import downloads, forbidding, harmless
 
 RACES = FIELD_RACES | HARD_CONDITIONS
-SLOW = ("three replies", "three faults", "five replies", "four narrow steps", "a 1 ms band")
-"""Left to the benchmark, as each takes hundreds of runs."""
+SLOW = ("three replies", "three faults", "five replies", "four narrow steps", "a 1 ms band", "slow")
+"""Left to the benchmark, as each takes hundreds of runs to find or to shrink."""
 
 
 @pytest.mark.parametrize("name", [name for name in RACES if not name.startswith(SLOW)])

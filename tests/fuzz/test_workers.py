@@ -6,8 +6,7 @@ import threading
 
 import pytest
 
-from benchmarks.races.conditions import repeated_faults
-from benchmarks.races.downloads import late_reply
+from benchmarks.races.conditions import narrow_window, repeated_faults
 from director_async import Departure, InputError, Schedule, explore, survey_orders
 
 from .scenarios import downloads, harmless
@@ -20,12 +19,14 @@ def finding(report):
 @pytest.fixture(scope="module")
 def alone():
     """A search in one process that is long enough to learn from its earlier runs."""
-    reports = (explore(late_reply(repaired=False), seed=seed) for seed in range(20))
+    reports = (explore(narrow_window(repaired=False), seed=seed) for seed in range(20))
     return next(report for report in reports if report.runs > 40)
 
 
 def test_a_seed_gives_the_same_finding_with_any_number_of_jobs(alone):
-    assert finding(explore(late_reply(repaired=False), seed=alone.seed, jobs=3)) == finding(alone)
+    assert finding(explore(narrow_window(repaired=False), seed=alone.seed, jobs=3)) == finding(
+        alone
+    )
 
 
 def test_surveys_and_enumeration_are_the_same_with_jobs():
@@ -50,7 +51,7 @@ def test_without_fork_a_scenario_travels_by_value_or_is_refused(monkeypatch):
 
 def test_a_dask_campaign_survives_the_loss_of_a_worker(alone):
     distributed = pytest.importorskip("distributed")
-    scenario = late_reply(repaired=False)
+    scenario = narrow_window(repaired=False)
     cluster = distributed.LocalCluster(
         n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
     )
