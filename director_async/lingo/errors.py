@@ -1,6 +1,6 @@
 """What goes wrong in a script, and whose fault it is."""
 
-from director_async.model.errors import NotSupported
+from director_async.model.errors import InputError, NotSupported
 
 
 class ScriptError(Exception):
@@ -16,7 +16,11 @@ class ScriptError(Exception):
 
 
 class Exhausted(ScriptError):
-    """Out of time or memory. Director would hang or crash, so no alertHook hears of it."""
+    """A runaway. Director would hang or crash, so no alertHook hears of it."""
+
+
+class TooCostly(Exhausted, InputError):
+    """Out of memory or processor time. That would not replay, so the movie is refused instead."""
 
 
 class Unsupported(ScriptError, NotSupported):

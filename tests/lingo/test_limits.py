@@ -5,8 +5,8 @@ import weakref
 
 import pytest
 
-from director_async.lingo import ScriptError, limits
-from director_async.lingo.errors import Exhausted
+from director_async import explore
+from director_async.lingo import Exhausted, ScriptError, TooCostly, limits, load_scenario
 from tests.lingo.authoring import TestMovie, run
 
 MEGABYTE = 'x = "1"\nrepeat with i = 1 to 20\nx = x & x\nend repeat\n'
@@ -69,12 +69,13 @@ def test_code_without_loops_or_calls_is_counted(monkeypatch):
         MEGABYTE + "y = []\n" + times(9_000, "y.add(x)") + "y.sort()",
         MEGABYTE + "y = []\ny[9000] = 1\nput y.getPos(x)",
         DOUBLED + "put [[x]: 1].getaProp([y])",
+        'x = "1+"\n' + times(17, "x = x & x") + "put value(x)",
     ],
-    ids=["loop", "sort", "search", "property"],
+    ids=["loop", "sort", "search", "property", "parse"],
 )
 def test_few_but_slow_instructions_run_out_of_time(monkeypatch, statements):
     monkeypatch.setattr(limits, "SECONDS_WITHOUT_PROGRESS", 0.1)
-    with pytest.raises(Exhausted, match=r"for 0\.1 seconds while the movie stood still"):
+    with pytest.raises(TooCostly, match=r"for 0\.1 seconds while the movie stood still"):
         run(statements)
 
 
@@ -90,15 +91,22 @@ def test_few_but_slow_instructions_run_out_of_time(monkeypatch, statements):
 )
 def test_memory_has_a_limit_wherever_it_is_kept(monkeypatch, statements):
     monkeypatch.setattr(limits, "MEMORY_BYTES", 20 << 20)
-    with pytest.raises(Exhausted, match="20 MiB of memory, in startMovie"):
+    with pytest.raises(TooCostly, match="20 MiB of memory, in startMovie"):
         run(MEGABYTE + statements)
 
 
 def test_memory_counts_across_events(monkeypatch):
     monkeypatch.setattr(limits, "MEMORY_BYTES", 20 << 20)
     movie = TestMovie(frame_rate=250).hold().main(f"global x\non startMovie\n{MEGABYTE}")
-    with pytest.raises(Exhausted, match="memory"):
+    with pytest.raises(TooCostly, match="memory"):
         movie.main("global x, y\non enterFrame\ny = [y, x & 1]").play()
+
+
+def test_a_search_stops_at_once_rather_than_keep_such_runs(monkeypatch, tmp_path):
+    monkeypatch.setattr(limits, "MEMORY_BYTES", 20 << 20)
+    path = TestMovie().start(MEGABYTE + times(500, "put x & n")).save(tmp_path / "a.dir")
+    with pytest.raises(TooCostly):
+        explore(load_scenario(path), runs=5, seed=0)
 
 
 def test_the_machines_own_limit_is_reported_in_the_same_way():
@@ -107,7 +115,7 @@ def test_the_machines_own_limit_is_reported_in_the_same_way():
         def grab(win):
             raise MemoryError
 
-    with pytest.raises(Exhausted, match="out of memory, in startMovie"):
+    with pytest.raises(TooCostly, match="out of memory, in startMovie"):
         run("grab", xtras={"Greedy": Greedy})
 
 

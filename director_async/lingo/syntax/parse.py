@@ -1,11 +1,12 @@
 """Parses Lingo text, and keeps the result: movies evaluate the same text again and again."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache, lru_cache
 from importlib.resources import files
 from typing import TypeVar, cast
 
-from lark import Lark, UnexpectedInput
+from lark import Lark, Token, UnexpectedInput
+from lark.lark import PostLex
 
 from director_async.lingo import limits
 from director_async.lingo.errors import ScriptError, Unsupported
@@ -19,10 +20,20 @@ from director_async.moviefile import Handler, Script, ScriptKind
 T = TypeVar("T")
 
 
+class _Watched(PostLex):
+    """A long text takes seconds to parse."""
+
+    def process(self, stream: Iterator[Token]) -> Iterator[Token]:
+        for token in stream:
+            limits.check_resources()
+            yield token
+
+
 @cache
 def _parser() -> Lark:
     grammar = files(__package__).joinpath("lingo.lark").read_text("utf-8")
-    return Lark(grammar, parser="lalr", start=["block", "expression"], transformer=Compiler())
+    start = ["block", "expression"]
+    return Lark(grammar, parser="lalr", start=start, transformer=Compiler(), postlex=_Watched())
 
 
 def _remembered(compile_text: Callable[[str], T]) -> Callable[[str], T]:

@@ -7,7 +7,7 @@ awaiting each, and lets Lingo recurse deeper than Python would.
 from types import CoroutineType
 
 from director_async.lingo import limits
-from director_async.lingo.errors import Exhausted, ScriptError
+from director_async.lingo.errors import ScriptError, TooCostly
 from director_async.lingo.values import Value, is_true
 from director_async.lingo.vm.frame import (
     ACT,
@@ -101,6 +101,6 @@ async def execute(frame: Frame) -> Value:
     except RecursionError:
         failure = ScriptError("lists or events nest too deeply")
     except MemoryError:
-        failure = Exhausted("out of memory")
+        failure = TooCostly("out of memory")
     failure.handlers.append(str(frame))
     raise failure

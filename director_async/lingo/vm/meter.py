@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import gc
+from functools import cache
 from time import monotonic, thread_time
 from typing import TYPE_CHECKING
 
 import psutil
 
 from director_async.lingo import limits
-from director_async.lingo.errors import Exhausted
+from director_async.lingo.errors import Exhausted, TooCostly
 
 if TYPE_CHECKING:
     from director_async import Window
@@ -24,8 +25,6 @@ class Meter:
     Instructions are counted, so that limit replays. Time and memory are measured: no count could
     foresee what a builtin, or the engine on its behalf, will spend.
     """
-
-    _memory_when_collected = 0
 
     def __init__(self, win: Window) -> None:
         self._win = win
@@ -44,37 +43,40 @@ class Meter:
     def spend(self, instructions: int = 0) -> None:
         self._instructions += instructions
         if self._instructions > limits.INSTRUCTIONS_WITHOUT_PROGRESS:
-            self._require_progress(f"{limits.INSTRUCTIONS_WITHOUT_PROGRESS:,} instructions")
+            most = limits.INSTRUCTIONS_WITHOUT_PROGRESS
+            self._require_progress(Exhausted, f"{most:,} instructions")
         if monotonic() > self._next_look:
             self._look_at_memory()
             self._look_at_time()
             self._next_look = monotonic() + _LOOK_EVERY
 
-    def _require_progress(self, spent: str) -> None:
+    def _require_progress(self, error: type[Exhausted], spent: str) -> None:
         now = self._win.now
         has_progressed = self.watching and now != self._checked_at
         self._checked_at, self.watching = now, False
         self._instructions, self._seconds = 0, 0.0
         if not has_progressed:
-            raise Exhausted(f"a loop has run {spent} while the movie stood still")
+            raise error(f"a loop has run {spent} while the movie stood still")
 
     def _look_at_time(self) -> None:
         last, self._looked_at = self._looked_at, thread_time()
         self._seconds += min(self._looked_at - last, _LONGEST_STEP)
         if self._seconds > limits.SECONDS_WITHOUT_PROGRESS:
-            self._require_progress(f"for {limits.SECONDS_WITHOUT_PROGRESS:g} seconds")
+            self._require_progress(TooCostly, f"for {limits.SECONDS_WITHOUT_PROGRESS:g} seconds")
 
     def _look_at_memory(self) -> None:
         if self._memory_at_start is None:
             # What earlier runs left behind would otherwise raise each later run's ceiling.
-            if _memory() > Meter._memory_when_collected + limits.MEMORY_BYTES // 4:
+            if _memory() > _memory_at_first_look() + limits.MEMORY_BYTES:
                 gc.collect()
-                Meter._memory_when_collected = _memory()
             self._memory_at_start = _memory()
         elif _memory() > self._memory_at_start + limits.MEMORY_BYTES:
             most = limits.MEMORY_BYTES >> 20
-            raise Exhausted(f"the run has passed the limit of {most:,} MiB of memory")
+            raise TooCostly(f"the run has passed the limit of {most:,} MiB of memory")
 
 
 def _memory() -> int:
     return int(psutil.Process().memory_info().rss)
+
+
+_memory_at_first_look = cache(_memory)
