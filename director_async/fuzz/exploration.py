@@ -90,7 +90,11 @@ async def explore_async(scenario: Scenario, **settings: Any) -> Report:
 def _examine(campaign: Campaign, outcome: Outcome) -> Failure:
     """Ctrl-C at any point keeps the best that is known by then."""
     subject = campaign.subject
-    run = reproduce(subject, outcome)
+    try:
+        run = reproduce(subject, outcome)
+    except KeyboardInterrupt:
+        # One run is needed to have anything to report. A second Ctrl-C gives that up.
+        return _failure(campaign, reproduce(subject, outcome), minimal=False)
     shrinker = Shrinker(
         subject, run, lambda run: run.signature == outcome.signature, campaign.shrinking_time()
     )

@@ -288,6 +288,18 @@ def test_ctrl_c_while_shrinking_keeps_the_failure():
     assert "cut short" in str(failure)
 
 
+def test_ctrl_c_just_after_a_failure_is_found_keeps_it():
+    failures = []
+
+    def on_done(win, seen):
+        if seen == "ba":
+            failures.append(seen)
+            raise KeyboardInterrupt if len(failures) == 2 else LookupError
+
+    failure = explore(downloads(on_done), strategy="uniform").failure
+    assert isinstance(failure.error, LookupError) and not failure.minimal
+
+
 async def test_it_can_be_called_or_awaited_inside_trio():
     assert (await explore_async(forbidding("ba"))).runs == explore(forbidding("ba")).runs
 
