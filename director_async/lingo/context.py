@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import itertools
 from typing import TYPE_CHECKING
+from weakref import WeakValueDictionary
 
 from director_async.lingo.values import Value, to_text
 from director_async.lingo.values.convert import DEFAULT_PRECISION
 from director_async.lingo.vm.meter import Meter
 
 if TYPE_CHECKING:
-    from director_async import DeviceState, Operation, Window
+    from director_async import DeviceState, Operation, Timeout, Window
     from director_async.lingo.builtins.windows import MovieWindow
     from director_async.lingo.files import MovieFiles
     from director_async.lingo.stage.casts import Library
@@ -62,6 +63,7 @@ class Context:
         self.per_frame_hook: Value = 0
         self.primary_scripts: dict[str, str] = {}
         self.operations: dict[int, Operation] = {}
+        self.timeouts: WeakValueDictionary[str, Timeout] = WeakValueDictionary()  # by lower case
 
     def text(self, value: Value) -> str:
         return value if type(value) is str else to_text(value, self.run.precision)

@@ -79,6 +79,9 @@ class MovieHooks:
     def moved(self, win: Any) -> None:
         """The playhead is on its new frame and new spans are in place. beginSprite is next."""
 
+    def unhandled(self, win: Any, name: str) -> None:
+        """A timeout or other callback was dropped, as no script has the handler that it names."""
+
     def typed(self, win: Any, sprite: Any, char: str) -> None:
         """No script kept a key from the editable sprite that has the focus."""
         sprite.text = sprite.text[:-1] if char == "\b" else sprite.text + char

@@ -34,6 +34,26 @@ def test_timeout_objects_call_a_target_a_movie_script_or_pass_a_value():
     ]
 
 
+def test_a_timeouts_name_is_the_same_in_any_letter_case_until_it_is_forgotten():
+    assert run("""
+        early = timeout("RING")
+        timeout("Ring").new(100, #a)
+        early.new(200, #a)
+        put the timeoutList, timeout("ring").period
+        timeout("rinG").forget()
+        put the timeoutList, timeout("ring").new(300, #a)
+    """) == ['[timeout("Ring")] 200', '[] timeout("ring")']
+
+
+def test_a_timeout_may_name_a_handler_that_no_script_has():
+    movie = TestMovie().hold()
+    movie.script("on stopMovie me\nput #relayed", "parent", name="P")
+    result = movie.start('timeout("a").new(900, #none, new(script "P"))').play()
+    assert result.messages == ["#relayed"]
+    dropped = [it.reason for it in result.trace if it.event == "dropped"]
+    assert dropped == ["no script has the handler 'none'"] * 2
+
+
 def test_actors_are_the_engines_own_list():
     movie = TestMovie(frame_count=3)
     movie.script(

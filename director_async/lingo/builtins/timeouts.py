@@ -25,10 +25,8 @@ def _named(ctx: Context, which: Value) -> TimeoutName:
     if isinstance(which, int) and 1 <= which <= len(running):
         which = list(running)[which - 1]
     name = ctx.text(which)
-    found = running.get(name) or next(
-        (running[it] for it in running if it.lower() == name.lower()), None
-    )
-    return TimeoutName(found.name if found else name, found)
+    found = running.get(name) or ctx.timeouts.get(name.lower())
+    return TimeoutName(found.name, found) if found and found.live else TimeoutName(name, None)
 
 
 @the("timeoutList")
@@ -49,8 +47,9 @@ def new_timeout(
     ctx: Context, ref: TimeoutName, period: int, name: str, target: Value = None
 ) -> Value:
     handler = _handler(ctx, name, target)
-    made = ctx.win.timeout(ref.name, max(period, 0), handler, target=target)
-    return TimeoutName(ref.name, made)
+    made = ctx.win.timeout(_named(ctx, ref.name).name, max(period, 0), handler, target=target)
+    ctx.timeouts[made.name.lower()] = made
+    return TimeoutName(made.name, made)
 
 
 @builtin("new")

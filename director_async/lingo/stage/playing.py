@@ -47,6 +47,12 @@ class Hooks(MovieHooks):
     def moved(self, win: Window) -> None:
         context_of(win).movie.sprites.follow_score(win.frame)
 
+    def unhandled(self, win: Window, name: str) -> None:
+        """No script runs, but the trace grows, so the limit on memory must still be checked."""
+        meter = context_of(win).run.meter
+        meter.start_event()
+        meter.spend()
+
     def typed(self, win: Window, sprite: Any, char: str) -> None:
         if content := context_of(win).movie.sprites[sprite.channel].content:
             content.text = content.text[:-1] if char == "\b" else content.text + char
