@@ -1,31 +1,17 @@
 """The `check` command."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
-from typer import Argument, Option
+from typer import Option
 
-from director_async.model.text import printable
+from director_async.model.text import counted, printable
 
 from .outcome import FINDING
+from .trace_options import RuleOption, RulesOption, TraceArgument, check_log
 
 if TYPE_CHECKING:
     from director_async.traces.checker import Verdict, Violation
-    from director_async.traces.entry import Log
-
-TraceArgument = Annotated[
-    Path,
-    Argument(metavar="TRACE", help="A JSON Lines trace or a ScummVM log. - is standard input."),
-]
-RulesOption = Annotated[
-    str | None,
-    Option(metavar="SET", help="The rule set. By default the trace's own, or else standard."),
-]
-RuleOption = Annotated[
-    list[str] | None,
-    Option(metavar="FIELD=VALUE", help="Change one rule of the set. May be repeated."),
-]
 
 
 def check(
@@ -36,7 +22,7 @@ def check(
         bool, Option("--handled-only", help="The log omits events that no script handled.")
     ] = False,
 ) -> None:
-    """Hold a trace against a rule set, and print the first broken rule."""
+    """Find the first rule that a trace breaks."""
     from director_async.traces.source import open_trace
 
     with open_trace(trace) as log:
@@ -52,25 +38,9 @@ def check(
         raise typer.Exit(FINDING)
 
 
-def check_log(
-    log: "Log", name: str | None, changes: list[str] | None, handled_only: bool = False
-) -> "Verdict":
-    from director_async import Rules
-    from director_async.traces import checker
-
-    from .target_options import changed_rules
-
-    rules = checker.named_rules(log) if name is None else Rules.named(name)
-    return checker.check(log, changed_rules(rules, changes), handled_only=handled_only)
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def _report(name: str, verdict: "Verdict", violation: "Violation") -> list[str]:
     from director_async.traces.checker import RULES
-    from director_async.traces.text import quote
+    from director_async.traces.wording import quote
 
     from .rules import word
 

@@ -21,10 +21,10 @@ USUAL_SETS = ("standard", "deferred", "mx")
 def compare(
     target: Target,
     frames: Annotated[
-        int | None, Option(min=1, help="End each run after this many frames.")
+        int | None, Option(min=1, metavar="N", help="End each run after this many frames.")
     ] = None,
 ) -> None:
-    """Show whether a movie's behaviour depends on a disputed rule, and on which.
+    """Show which disputed rules a target's behaviour depends on.
 
     --rules takes several sets, as standard,deferred,mx. Each is compared with the first.
     By default they are the target's own set and those three.

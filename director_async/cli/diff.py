@@ -7,10 +7,10 @@ import typer
 from typer import Option
 
 from director_async.model.errors import InputError
-from director_async.model.text import printable
+from director_async.model.text import counted, printable
 
-from .check import TraceArgument, counted
 from .outcome import FINDING
+from .trace_options import TraceArgument
 
 if TYPE_CHECKING:
     from director_async.traces.diff import Divergence
@@ -50,7 +50,7 @@ def diff(
 
 
 def show(divergence: "Divergence", first: str, second: str) -> Iterator[str]:
-    from director_async.traces.text import quote
+    from director_async.traces.wording import quote
 
     for sign, name, line in (("-", first, divergence.first), ("+", second, divergence.second)):
         if line is None:

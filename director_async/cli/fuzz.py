@@ -37,7 +37,7 @@ def fuzz(
         Option("--from", metavar="FILE", help="Start from a recording or a saved schedule."),
     ] = None,
 ) -> None:
-    """Search for a timing that breaks a scenario or a movie, and shrink it."""
+    """Search for a timing that breaks a target, and shrink it."""
     from director_async import explore
 
     if save is not None:

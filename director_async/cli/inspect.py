@@ -9,18 +9,19 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from director_async.model.text import counted, printable
+
 if TYPE_CHECKING:
     from director_async.moviefile import Behavior, CastLibrary, Member, MovieFile, Score
 
 
 def inspect(
-    movie: Annotated[Path, typer.Argument(help="A Director movie or cast file.")],
+    movie: Annotated[Path, typer.Argument(metavar="MOVIE", help="A Director movie or cast file.")],
     members: Annotated[bool, typer.Option("--members", help="List every cast member.")] = False,
     score: Annotated[bool, typer.Option("--score", help="List the score's spans.")] = False,
     scripts: Annotated[bool, typer.Option("--scripts", help="Disassemble the scripts.")] = False,
 ) -> None:
-    """Summarise a movie or cast, and list what it uses that is not supported."""
-    from director_async.model.text import printable
+    """Summarise a movie or cast, and what in it is not supported."""
     from director_async.moviefile import load
 
     file = load(movie)
@@ -34,10 +35,6 @@ def inspect(
     for section in sections:
         for line in section:
             typer.echo(printable(line))
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def _libraries(file: MovieFile) -> Iterator[tuple[str, CastLibrary]]:
@@ -58,9 +55,9 @@ def _summary(file: MovieFile) -> Iterator[str]:
     if score := file.score:
         yield f"Stage: {file.stage.width} x {file.stage.height}, {file.frame_rate} frames a second"
         yield (
-            f"Score: {_count(score.frame_count, 'frame')}, {_count(len(score.sprites), 'sprite')}"
-            f" in {_count(len({span.channel for span in score.sprites}), 'channel')},"
-            f" {_count(len(score.frame_scripts), 'frame script')}"
+            f"Score: {counted(score.frame_count, 'frame')}, {counted(len(score.sprites), 'sprite')}"
+            f" in {counted(len({span.channel for span in score.sprites}), 'channel')},"
+            f" {counted(len(score.frame_scripts), 'frame script')}"
         )
     if file.labels:
         yield "Labels: " + ", ".join(f"{name} ({frame})" for frame, name in file.labels)
@@ -72,7 +69,7 @@ def _summary(file: MovieFile) -> Iterator[str]:
         yield f'{title} "{library.name}"{source}: {content if found else "FILE NOT FOUND"}'
     every = list(file.scripts())
     handlers = sum(len(script.handlers) for script in every)
-    yield f"Lingo: {_count(len(every), 'script')}, {_count(handlers, 'handler')}"
+    yield f"Lingo: {counted(len(every), 'script')}, {counted(handlers, 'handler')}"
 
 
 def _unsupported(file: MovieFile) -> Iterator[str]:

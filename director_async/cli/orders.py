@@ -17,12 +17,12 @@ from .target import Target, with_target
 def orders(
     target: Target,
     search: Search,
-    most: Annotated[int, Option(min=1, help="List at most this many orders.")] = 50,
+    most: Annotated[int, Option(min=1, metavar="N", help="List at most this many orders.")] = 50,
     save: Annotated[
         Path | None, Option(metavar="FOLDER", help="Save a schedule for each order there.")
     ] = None,
 ) -> None:
-    """List the orders in which timeouts, completions and inputs can arrive."""
+    """List the orders in which timeouts, replies and input arrive."""
     from director_async import survey_orders
 
     scenario = target.load()

@@ -1,13 +1,12 @@
 """Recordings on the command line: saving one with its target's options, and getting them back."""
 
 import contextlib
-import dataclasses
 import shlex
 import signal
 import threading
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import typer
 
@@ -28,7 +27,7 @@ def saving(player: "Player", target: Target, path: Path) -> Iterator[None]:
     """Save the player's recording, however the block ends."""
     recording = player.recording
     assert recording is not None
-    recording.options = {name: it for name, it in _given(target).items() if name not in _APART}
+    recording.options = target.given(but=_APART)
     with _stopping_on_sigterm(player):
         try:
             yield
@@ -68,21 +67,12 @@ def _stopping_on_sigterm(player: "Player") -> Iterator[None]:
 
 def recall(target: Target, path: Path) -> Target:
     """The target as it was when `path` was recorded, but for the options that are given now."""
-    import msgspec
-
     from director_async import Recording
 
     options = Recording.load(path).options
     if unknown := options.keys() - (vars(target).keys() - _APART):
         raise InputError(f"{path} has an unknown option, {min(unknown)!r:.80}")
-    try:
-        merged = msgspec.convert(options | _given(target), Target)
-    except msgspec.ValidationError as error:
-        raise InputError(f"{path} has an option that cannot be used: {error}") from None
+    merged = Target.from_saved(options | target.given(), path)
     if merged != target:
         typer.echo(printable(f"Playing {shlex.join(merged.arguments())}"), err=True)
     return merged
-
-
-def _given(target: Target) -> dict[str, Any]:
-    return {name: it for name, it in dataclasses.asdict(target).items() if it not in (None, [])}

@@ -26,7 +26,10 @@ def replay(
     form: Annotated[Format, Option("--format", help="What to print.")] = Format.TEXT,
     view: destinations.View = None,
 ) -> None:
-    """Play a saved schedule under the rules and options that found it, or play a recording."""
+    """Play a saved schedule or a recording again.
+
+    The rules and options that it was saved with apply, but for those given here.
+    """
     from director_async import NotSupported, Recording
     from director_async.model.tracebacks import format_failure
 

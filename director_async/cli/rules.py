@@ -8,7 +8,7 @@ import typer
 def rules(
     markdown: Annotated[bool, typer.Option("--markdown", help="Print a Markdown table.")] = False,
 ) -> None:
-    """Print each disputed rule, its value in each set, and its evidence."""
+    """Print each disputed rule, with its values and evidence."""
     typer.echo(markdown_table() if markdown else _listing())
 
 

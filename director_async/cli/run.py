@@ -19,7 +19,9 @@ if TYPE_CHECKING:
 @with_target
 def run(
     target: Target,
-    frames: Annotated[int | None, Option(min=1, help="End after this many frames.")] = None,
+    frames: Annotated[
+        int | None, Option(min=1, metavar="N", help="End after this many frames.")
+    ] = None,
     form: Annotated[Format, Option("--format", help="What to print.")] = Format.TEXT,
     realtime: Annotated[bool, Option("--realtime", help="Play at the movie's own pace.")] = False,
     allow_net: Annotated[

@@ -1,9 +1,8 @@
 """Schedules on the command line: saving one with its target's options, and loading it back."""
 
-import dataclasses
 import shlex
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import typer
 
@@ -18,19 +17,19 @@ if TYPE_CHECKING:
 
 _FROM = "from"
 """The option under which a schedule names the recording that it varies."""
+_APART = ("target", "rules", "rule", "seconds")
+"""The target is always named again, and a schedule has its own fields for the others."""
 
 
 def remember(target: Target, schedule: "Schedule") -> "Schedule":
-    """With the options that shaped the target. The rules and seconds have fields of their own."""
-    given = {name: value for name, value in _options(target).items() if value not in (None, [])}
+    """With the options that shaped the target."""
+    given = target.given(but=_APART)
     seconds = target.seconds or schedule.seconds
     return schedule.replace(options=schedule.options | given, seconds=seconds)
 
 
 def recall(target: Target, file: Path) -> "tuple[Scenario, Schedule]":
     """The target as it was when `file` was saved, but for the options that are given now."""
-    import msgspec
-
     from director_async import Recording, Schedule
 
     if is_recording := Recording.is_in(file):
@@ -38,16 +37,13 @@ def recall(target: Target, file: Path) -> "tuple[Scenario, Schedule]":
     schedule = Schedule(options={_FROM: str(file)}) if is_recording else Schedule.load(file)
     saved = dict(schedule.options)
     recording = saved.pop(_FROM, None)
-    if unknown := saved.keys() - _options(target).keys():
+    if unknown := saved.keys() - (vars(target).keys() - _APART):
         raise InputError(f"{file} has an unknown option, {min(unknown)!r}")
-    given = {name: it for name, it in dataclasses.asdict(target).items() if it not in (None, [])}
+    given = target.given()
     if target.rules is None:
         changes = [f"{name}={_spelled(it)}" for name, it in schedule.rule_changes.items()]
         given |= {"rules": schedule.rules, "rule": changes + (target.rule or [])}
-    try:
-        merged = msgspec.convert({"seconds": schedule.seconds} | saved | given, Target)
-    except msgspec.ValidationError as error:
-        raise InputError(f"{file} has an option that cannot be used: {error}") from None
+    merged = Target.from_saved({"seconds": schedule.seconds} | saved | given, file)
     if schedule.options and not is_recording:
         words = merged.arguments()
         words += [] if recording is None else ["--from", str(recording)]
@@ -61,11 +57,6 @@ def recall(target: Target, file: Path) -> "tuple[Scenario, Schedule]":
 
 def _spelled(value: object) -> str:
     return (",".join(value) or "none") if isinstance(value, list) else str(value)
-
-
-def _options(target: Target) -> dict[str, Any]:
-    apart = ("target", "rules", "rule", "seconds")
-    return {name: it for name, it in dataclasses.asdict(target).items() if name not in apart}
 
 
 def replay_command(target: Target, path: Path) -> str:

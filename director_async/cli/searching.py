@@ -33,7 +33,9 @@ class Strategy(StrEnum):
 class Search:
     runs: Annotated[
         int | None,
-        Option(min=1, help="How many schedules to try: 1000, or no limit with --budget."),
+        Option(
+            min=1, metavar="N", help="How many schedules to try: 1000, or no limit with --budget."
+        ),
     ] = None
     seed: Annotated[int, Option(help="The same seed gives the same result.")] = 0
     budget: Annotated[
@@ -44,8 +46,10 @@ class Search:
     step: Annotated[
         float, Option(metavar="MS", help="The grid of times in an exhaustive search.")
     ] = 10
-    frames: Annotated[int | None, Option(min=1, help="End each run after this many frames.")] = None
-    jobs: Annotated[int, Option(min=1, help="How many local processes to use.")] = 1
+    frames: Annotated[
+        int | None, Option(min=1, metavar="N", help="End each run after this many frames.")
+    ] = None
+    jobs: Annotated[int, Option(min=1, metavar="N", help="How many local processes to use.")] = 1
     scheduler: Annotated[
         str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")
     ] = None

@@ -1,6 +1,7 @@
 """TARGET and the options that shape it, which every command that plays one shares."""
 
 import dataclasses
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -29,8 +30,8 @@ class Target:
         str,
         Argument(
             metavar="TARGET",
-            help="A .py file or dotted module that defines `scenario` (or TARGET:name),"
-            " or a Director movie file.",
+            help="A Director movie, or a Python file or module with a `scenario`."
+            " Add :NAME to play another of its scenarios.",
         ),
     ]
     rules: Annotated[
@@ -39,7 +40,8 @@ class Target:
     rule: Annotated[list[str] | None, _many("FIELD=VALUE", "Change one rule of the set.")] = None
     seconds: Annotated[float | None, Option(help="End playback after this much movie time.")] = None
     click: Annotated[
-        list[str] | None, _many("X,Y@MS", "Click there, then. Modifiers and times as for --key.")
+        list[str] | None,
+        _many("X,Y@MS", "Click at that point and time. Modifiers and times as for --key."),
     ] = None
     key: Annotated[
         list[str] | None,
@@ -50,7 +52,8 @@ class Target:
         ),
     ] = None
     random_clicks: Annotated[
-        int | None, Option(min=0, help="Let the fuzzer click this often on live sprites.")
+        int | None,
+        Option(min=0, metavar="N", help="Let the fuzzer click this often on live sprites."),
     ] = None
     serve: Annotated[
         list[str] | None, _many("URL_PREFIX=FOLDER", "Answer a movie's requests from a folder.")
@@ -62,7 +65,9 @@ class Target:
         str | None,
         Option(metavar="LOW..HIGH", help="Let the fuzzer stop a served file halfway, this long."),
     ] = None
-    run_mode: Annotated[str | None, Option(help="A movie's `the runMode`, such as Plugin.")] = None
+    run_mode: Annotated[
+        str | None, Option(metavar="MODE", help="A movie's `the runMode`, such as Plugin.")
+    ] = None
     param: Annotated[list[str] | None, _many("NAME=VALUE", "A movie's external parameter.")] = None
     stub: Annotated[
         list[str] | None, _many("HANDLER", "Let calls to a handler that a movie lacks do nothing.")
@@ -86,13 +91,26 @@ class Target:
                 raise InputError(f"{_flag(name)} is for movie files, and {self.target} is Python")
         return apply_options(scenario, self)
 
+    def given(self, *, but: Collection[str] = ()) -> dict[str, Any]:
+        """The fields that were set."""
+        fields = dataclasses.asdict(self).items()
+        return {name: it for name, it in fields if it not in (None, []) and name not in but}
+
+    @staticmethod
+    def from_saved(options: dict[str, Any], file: Path) -> "Target":
+        import msgspec
+
+        try:
+            return msgspec.convert(options, Target)
+        except msgspec.ValidationError as error:
+            raise InputError(f"{file} has an option that cannot be used: {error}") from None
+
     def arguments(self) -> list[str]:
         """The words that give this target on a command line."""
         words = [self.target]
-        for field in dataclasses.fields(self)[1:]:
-            value = getattr(self, field.name)
-            for one in value if isinstance(value, list) else [] if value is None else [value]:
-                words += [_flag(field.name), str(one)]
+        for name, value in self.given(but=["target"]).items():
+            for one in value if isinstance(value, list) else [value]:
+                words += [_flag(name), str(one)]
         return words
 
 

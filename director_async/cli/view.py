@@ -10,8 +10,8 @@ from typer import Option
 from director_async.model.errors import InputError
 from director_async.model.text import printable
 
-from .check import RuleOption, RulesOption, TraceArgument, check_log
 from .destinations import check_page
+from .trace_options import RuleOption, RulesOption, TraceArgument, check_log
 
 
 def view(

@@ -187,4 +187,4 @@ def _frame_span(frames: object, script: ScriptMaker) -> Span:
             return Span(script, channel=0, first=frame, last=frame)
         case (int(first), int(last)):
             return Span(script, channel=0, first=first, last=last)
-    raise ScenarioError(f"a key of frame_scripts is a frame or (first, last), not {frames!r}")
+    raise ScenarioError(f"frame_scripts is keyed by a frame or (first, last), not {frames!r}")

@@ -156,7 +156,7 @@ class Rules:
     )
     pass_ends_handler: bool = _point(
         True,
-        "pass also ends the handler that calls it",
+        "statements after pass never run",
         "R3",
         "manual",
         "the MX 2004 manual; ScummVM carries on",
@@ -250,6 +250,14 @@ class Rules:
     def name(self) -> str:
         """The set that these values equal, or "custom"."""
         return next((name for name, rules in RULE_SETS.items() if rules == self), "custom")
+
+    def changes_from(self, base: "Rules") -> dict[str, Any]:
+        """The fields that differ, as JSON can hold them and `base.replace` takes them."""
+        return {
+            name: sorted(value) if isinstance(value, frozenset) else value
+            for name, value in vars(self).items()
+            if value != getattr(base, name)
+        }
 
     def replace(self, /, **changes: Any) -> "Rules":
         if unknown := changes.keys() - self.evidence().keys():

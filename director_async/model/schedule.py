@@ -82,8 +82,8 @@ class Schedule(
 
     def under(self, rules: Rules) -> "Schedule":
         """A copy that plays under these rules."""
-        name = min(RULE_SETS, key=lambda name: len(_differences(rules, RULE_SETS[name])))
-        return self.replace(rules=name, rule_changes=_differences(rules, RULE_SETS[name]))
+        name = min(RULE_SETS, key=lambda name: len(rules.changes_from(RULE_SETS[name])))
+        return self.replace(rules=name, rule_changes=rules.changes_from(RULE_SETS[name]))
 
     def apply(self, scenario: Scenario) -> Scenario:
         """The scenario with this schedule's settings."""
@@ -123,11 +123,3 @@ def _parse(text: str) -> Schedule:
     if version != VERSION or isinstance(version, bool):
         raise InputError(f"its version is {version!r:.40}, and this release reads {VERSION}")
     return msgspec.convert(data, Schedule)
-
-
-def _differences(rules: Rules, base: Rules) -> RuleChanges:
-    return {
-        name: sorted(value) if isinstance(value, frozenset) else value
-        for name, value in vars(rules).items()
-        if value != getattr(base, name)
-    }

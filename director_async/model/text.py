@@ -1,4 +1,4 @@
-"""Text from a movie or a script, made safe to show."""
+"""Text for people to read, and that of a movie or a script made safe to show."""
 
 import re
 
@@ -17,3 +17,7 @@ def printable(text: str, keep: str = "") -> str:
     return "".join(
         char if char.isprintable() or char in keep else repr(char)[1:-1] for char in text
     )
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

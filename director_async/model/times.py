@@ -29,7 +29,7 @@ def check_tempo(value: object, what: str) -> None:
 
 @dataclass(frozen=True, init=False)
 class Between:
-    """A time that varies. A plain run takes `usually`; the fuzzer takes any value in range."""
+    """A time that varies. It is `usually` in a plain run, and anything in range when fuzzed."""
 
     low: float
     high: float

@@ -17,7 +17,6 @@ _PROJECTOR_MARKS = (b"PJ93", b"PJ95", b"PJ97", b"PJ00", b"PJ01")
 
 class _PlainMap:
     def __init__(self, file: Chunk) -> None:
-        self._file = file
         at = file.integer("I", 24) + 8
         if tag_name(file.integer("I", at - 8)) != "mmap":
             raise file.corrupt("has no resource map where its header says")

@@ -43,7 +43,7 @@ class Op(IntEnum):
     MAKE_LIST = 0x1E  # args -> list
     MAKE_PROPERTY_LIST = 0x1F  # args -> property list
     SWAP = 0x21
-    ARGS = 0x42  # n values -> args, for a call whose result is dropped; operand: n
+    ARGS = 0x42  # n values -> args, for a call made as a statement; operand: n
     ARGS_FOR_RESULT = 0x43  # the same, for a call that pushes one result
     PUSH_SYMBOL = 0x45  # operand: name
     PUSH_REFERENCE = 0x46  # -> reference to a variable; operand: name
@@ -70,7 +70,7 @@ class Op(IntEnum):
     GET_OBJECT_PROPERTY = 0x61  # object -> v; operand: name
     SET_OBJECT_PROPERTY = 0x62  # object v ->; operand: name
     CALL_TOLD = 0x63  # args -> [r], in the `tell` target; operand: name
-    PEEK = 0x64  # -> copy of the value n below the top; operand: n
+    PEEK = 0x64  # -> the stack's item at depth n, again; operand: n
     POP = 0x65  # n values ->; operand: n
     CALL_THE = 0x66  # empty args -> v; operand: name
     CALL_METHOD = 0x67  # args -> [r], on the first argument; operand: name

@@ -42,11 +42,7 @@ class Behaviours:
                 "two runs under the same rules differ, so rules cannot be compared:"
                 " use win.random and win.now, and keep no state outside the scripts"
             )
-        changes = {
-            name: getattr(second, name)
-            for name in Rules.evidence()
-            if getattr(first, name) != getattr(second, name)
-        }
+        changes = second.changes_from(first)
         # Changing one field after another must pass a point where the behaviour changes.
         path = list(
             accumulate(changes, lambda it, name: it.replace(**{name: changes[name]}), initial=first)

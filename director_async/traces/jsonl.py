@@ -1,6 +1,5 @@
 """The JSON Lines trace format. docs/traces.md defines it."""
 
-import dataclasses
 from collections.abc import Iterable, Iterator
 from typing import Any, TextIO
 
@@ -34,14 +33,7 @@ class JsonlWriter:
 
 def _encode_rules(rules: Rules) -> str | dict[str, Any]:
     """A set's name, or else the fields that differ from the standard set."""
-    if rules.name != "custom":
-        return rules.name
-    standard = dataclasses.asdict(Rules())
-    return {
-        name: sorted(value) if isinstance(value, frozenset) else value
-        for name, value in dataclasses.asdict(rules).items()
-        if value != standard[name]
-    }
+    return rules.changes_from(Rules()) if rules.name == "custom" else rules.name
 
 
 def decode_rules(named: str | dict[str, Any]) -> Rules:

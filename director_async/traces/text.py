@@ -1,21 +1,17 @@
 """The trace as indented text, with repeats folded."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from rich.style import Style
 
 from director_async import Record
 from director_async.model.events import LIFECYCLE_EVENTS
-from director_async.model.text import printable
 
-from .entry import Entry
+from .wording import indented, place_of
 
 LONGEST_FOLD = 5_000
 """Lines held back while looking for a repeat, which bounds the memory of a stream."""
-
-DEEPEST_INDENT = 64
-LONGEST_QUOTE = 400
 
 _STYLES = {
     **dict.fromkeys(LIFECYCLE_EVENTS, "bold"),
@@ -39,51 +35,6 @@ class Line(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.t:10.3f}  {self.place:<14} {self.text}{self.timing}"
-
-
-def describe(record: Record | Entry) -> str:
-    """One record in words, without its time and place."""
-    if record.event == "handler":
-        sprite = f" (sprite {record.channel})" if record.channel else ""
-        return printable(".".join(filter(None, (record.script, record.name or "handler"))) + sprite)
-    words = [record.event]
-    if record.event in ("go", "play"):
-        words.append(f'"{record.detail}"' if record.detail else str(record.target or ""))
-        words.append(f'of movie "{record.name}"' if record.name else "")
-    else:
-        words.append(record.name or "")
-        if record.channel is not None:
-            words.append(f"sprite {record.channel}" if record.channel else "frame script")
-        if record.detail is not None:
-            words.append(f'"{record.detail}"' if record.event == "put" else f"({record.detail})")
-    return printable(
-        " ".join(filter(None, words)) + (f": {record.reason}" if record.reason else "")
-    )
-
-
-def place_of(record: Record | Entry) -> str:
-    window = "" if record.window in (None, "stage") else f"{record.window}/"
-    frame = "" if record.frame is None else f":{record.frame}" if record.movie else record.frame
-    return printable(f"{window}{record.movie or ''}{frame}")
-
-
-def indented(record: Record | Entry) -> str:
-    depth = min(record.depth or 0, DEEPEST_INDENT)
-    return "  " * (2 * depth + (record.event == "handler")) + describe(record)
-
-
-def quote(marked: Sequence[tuple[str, int, Entry]]) -> list[str]:
-    """Lines of a log as a table: a mark, the line number, and whatever fields they have."""
-    rows = [
-        (str(number), "" if entry.t is None else f"{entry.t:.3f}", place_of(entry))
-        for _, number, entry in marked
-    ]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = []
-    for (mark, _, entry), (number, t, place) in zip(marked, rows, strict=True):
-        cells = number.rjust(widths[0]), t.rjust(widths[1]), place.ljust(widths[2]), indented(entry)
-        lines.append(f"{mark} {'  '.join(filter(None, cells))}"[:LONGEST_QUOTE])
-    return lines
 
 
 def to_line(record: Record) -> Line:

@@ -10,8 +10,8 @@ from typing import NamedTuple
 from director_async.model.text import printable
 
 from .entry import Entry
-from .text import describe
 from .vocabulary import CYCLE, DELIVERIES, INPUT, JUMPS, NETWORK, TIMERS, UNPLACED
+from .wording import describe
 
 LANES = (
     *("Frames", "Waiting window", "Events", "Network", "Timeouts", "Input", "Other arrivals"),

@@ -205,3 +205,8 @@ def test_a_package_is_a_target_but_a_plain_folder_is_not(tmp_path, monkeypatch):
     assert "my_game is a folder" in cli("run", "my_game").stderr
     (tmp_path / "my_game" / "__init__.py").write_text(HEADER + handler("start_movie", "win.put(1)"))
     assert cli("run", "my_game", "--format", "messages").stdout == "1\n"
+
+
+def test_no_summary_in_the_help_is_cut_off():
+    listing = CliRunner().invoke(app, ["--help"], terminal_width=78).output.split("Commands:")[1]
+    assert "replay" in listing and "..." not in listing

@@ -8,7 +8,7 @@ SPRITE = "handler level=sprite channel=1 script=Wheel"
 FRAME = "handler level=frame script=Scene"
 
 BUGS = {
-    "the rest of the handler ran before the jump": (
+    "go waited for its caller to finish": (
         "d4",
         ("G1", 4),
         "enterFrame@2; exitFrame@2; .go target=3; return name=exitFrame; enterFrame@3; exitFrame@3",
