@@ -30,6 +30,7 @@ class Callback:
         found = self._fixed or self._look_up(head)
         if not found:
             head.drop(event, f"no script has the handler {self.handler!r}")
+            head.movie.definition.hooks.unhandled(head.window, str(self.handler))
             return None
         if (origin := self._origin) is not None and not origin.live:
             channel = origin.sprite.channel if isinstance(origin, LiveSpan) else None

@@ -42,7 +42,7 @@ def virtual_clock() -> "Clock":
 
 
 class Clock:
-    """Time that owes nothing to trio's: waits are skipped, and a handler's own awaits are free."""
+    """Time apart from trio's. Nothing sleeps, and a handler's other awaits take none of it."""
 
     real = False
     stalled = 0

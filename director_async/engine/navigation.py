@@ -112,7 +112,7 @@ def advance(head: Playhead) -> None:
 
 
 def _head_for(head: Playhead, frame: int, movie: Movie | None) -> None:
-    """Past the last frame a pending `play` returns, or else the movie wraps or stops (L11)."""
+    """At the score's end, return from a `play` if one is pending; else wrap or stop (L11)."""
     definition = movie or head.movie.definition
     if frame <= definition.frames:
         head.pending = Jump(frame, movie)

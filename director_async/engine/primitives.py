@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Awaitable, Callable, Coroutine
+from traceback import walk_stack
 from types import TracebackType
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -74,6 +76,12 @@ def running_call(engine: Engine, name: str) -> Call:
     return engine.call
 
 
+def _check_room() -> None:
+    """Overflow in the calling handler, while Python's stack has room to report it and unwind."""
+    if sum(1 for _ in walk_stack(None)) > sys.getrecursionlimit() - 100:
+        raise RecursionError("handlers nest too deeply")
+
+
 class Nested:
     """Other scripts' handlers run inside this, safe from the caller's timeouts and `except`."""
 
@@ -84,6 +92,8 @@ class Nested:
     def __enter__(self) -> None:
         if self._engine.driver.unwinding:
             raise Stop
+        if len(self._scopes) > 8:
+            _check_room()
         self._scopes.append(trio.CancelScope(shield=True).__enter__())
 
     def __exit__(

@@ -49,7 +49,7 @@ def simulate(
     frames: int | None = None,
     schedule: Schedule | str | os.PathLike[str] | None = None,
 ) -> Result:
-    """Play a scenario in virtual time. A handler's exception comes out as itself.
+    """Play a scenario in virtual time. Whatever a handler raises is raised here, unwrapped.
 
     A `schedule`, or the path of a saved one, plays under its own rules and limits. What no longer
     applies is named in a warning.

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 def transition(head: Playhead, *, entering: bool) -> Transition | None:
-    """A puppet transition wins over the score's."""
+    """One set by puppetTransition replaces the score's."""
     in_score = head.movie.definition.transitions.get(head.frame) if entering else None
     return head.pacing.puppet_transition or in_score
 

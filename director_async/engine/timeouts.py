@@ -150,7 +150,7 @@ class Timeouts:
         self._head.movie.routes.clear()
 
     def relays(self, event: str) -> tuple[Recipient, ...]:
-        """O8: once for each timeout, so a shared target hears it more than once."""
+        """O8: one relay for each timeout, even where several have the same target."""
         if event not in self._relays:
             self._relays[event] = tuple(
                 recipient

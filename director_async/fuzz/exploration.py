@@ -34,7 +34,7 @@ def explore(scenario: Scenario, **settings: Any) -> Report:
 
 
 def outside_trio(work: Callable[[Settings], T], settings: Settings) -> T:
-    """A thread has at most one trio run, so inside one the work blocks on another thread."""
+    """trio.run cannot nest, so from inside it the work blocks on another thread."""
     if not trio.lowlevel.in_trio_run():
         return work(settings)
     interrupts: list[KeyboardInterrupt] = []

@@ -7,7 +7,7 @@ from types import TracebackType
 
 from director_async import NotSupported, Trace
 from director_async.model.schedule import Schedule
-from director_async.model.text import printable
+from director_async.model.text import counted, printable
 from director_async.model.tracebacks import format_failure, user_frames
 from director_async.traces.text import format_trace
 
@@ -135,7 +135,3 @@ def lacking(unsupported: dict[str, int]) -> list[str]:
         f"{counted(count, 'run')} met a feature that this library lacks: {printable(lack)}"
         for lack, count in unsupported.items()
     ]
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

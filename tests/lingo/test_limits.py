@@ -26,7 +26,6 @@ def times(count, statement):
     [
         ("startMovie", "calls nest deeper than 2,000"),
         ('x = "do x"\ndo x', "calls nest deeper than 2,000"),
-        ("sendSprite 1, #startMovie", "nest too deeply"),
         ("repeat while 1\nend repeat", "while the movie stood still"),
         ('getNetText "a"\nrepeat while not netDone()\nend repeat', "while the movie stood still"),
         ('x = "a"\nrepeat while 1\nx = x & x\nend repeat', "16,000,000 characters"),
@@ -41,6 +40,15 @@ def test_limits(monkeypatch, statements, problem):
     monkeypatch.setattr(limits, "INSTRUCTIONS_WITHOUT_PROGRESS", 100_000)
     with pytest.raises(ScriptError, match=problem):
         run(statements)
+
+
+@pytest.mark.parametrize("depth", range(10))
+def test_events_that_nest_without_end_are_a_script_error_from_any_depth_of_python(depth):
+    def play(depth):
+        return play(depth - 1) if depth else run("sendSprite 1, #startMovie")
+
+    with pytest.raises(ScriptError, match="nest too deeply"):
+        play(depth)
 
 
 @pytest.mark.parametrize("use", ["string(x)", "x.duplicate()", "x + 1", "x = y", "x <= y"])
@@ -100,6 +108,16 @@ def test_memory_counts_across_events(monkeypatch):
     movie = TestMovie(frame_rate=250).hold().main(f"global x\non startMovie\n{MEGABYTE}")
     with pytest.raises(TooCostly, match="memory"):
         movie.main("global x, y\non enterFrame\ny = [y, x & 1]").play()
+
+
+@pytest.mark.parametrize("target", ["", ", 7", ', script "P"'])
+def test_memory_counts_while_only_timeouts_without_handlers_fire(monkeypatch, target):
+    monkeypatch.setattr(limits, "MEMORY_BYTES", 20 << 20)
+    movie = TestMovie()
+    movie.script("on other me\nnothing", "parent", name="P")
+    movie.start(times(200, f'timeout("t" & n).new(1, #absent{target})') + "\npause")
+    with pytest.raises(TooCostly, match=r"20 MiB of memory$"):
+        movie.play(seconds=20)
 
 
 def test_a_search_stops_at_once_rather_than_keep_such_runs(monkeypatch, tmp_path):
