@@ -8,14 +8,14 @@ from typing import Any, TypeAlias
 
 from director_async import Scenario
 from director_async.model.schedule import Schedule
-from director_async.model.text import printable
+from director_async.model.text import counted, printable
 from director_async.model.times import check_count
 
 from .campaign import Campaign, Settings
 from .determinism import reproduce
 from .exploration import outside_trio
 from .ordering import arrivals
-from .report import counted, ending, lacking
+from .report import ending, lacking
 from .runs import Run, Signature, headline
 from .shrink import Shrinker
 from .story import describe
