@@ -84,5 +84,5 @@ def measure_jobs() -> str:
     runs = RUNS_FOR_JOBS
     one, two = best_times(lambda: fuzz(runs), lambda: fuzz(runs, jobs=2), rounds=2)
     ours = f"{runs / two:,.0f} a second, {one / two:.2f}x its rate"
-    work = "The same with two jobs, against one"
+    work = "The same fuzzing with two jobs, against one"
     return row(work, f"{runs / one:,.0f} a second", ours, "the fuzzer reads the trace")
