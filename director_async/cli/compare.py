@@ -10,7 +10,7 @@ from director_async.model.errors import InputError
 from director_async.model.text import printable
 
 from .diff import show
-from .outcome import FINDING
+from .outcome import FINDING, at_least
 from .rules import word
 from .target import Target, with_target
 
@@ -21,7 +21,8 @@ USUAL_SETS = ("standard", "deferred", "mx")
 def compare(
     target: Target,
     frames: Annotated[
-        int | None, Option(min=1, metavar="N", help="End each run after this many frames.")
+        int | None,
+        Option(callback=at_least(1), metavar="N", help="End each run after this many frames."),
     ] = None,
 ) -> None:
     """Show which disputed rules a target's behaviour depends on.

@@ -7,7 +7,7 @@ import typer
 from typer import Option
 
 from . import destinations, saved
-from .outcome import FINDING, INTERRUPTED
+from .outcome import FINDING, INTERRUPTED, at_least
 from .searching import Search, refuse_if_none_played, with_search
 from .target import Target, with_target
 
@@ -17,7 +17,9 @@ from .target import Target, with_target
 def orders(
     target: Target,
     search: Search,
-    most: Annotated[int, Option(min=1, metavar="N", help="List at most this many orders.")] = 50,
+    most: Annotated[
+        int, Option(callback=at_least(1), metavar="N", help="List at most this many orders.")
+    ] = 50,
     save: Annotated[
         Path | None, Option(metavar="FOLDER", help="Save a schedule for each order there.")
     ] = None,

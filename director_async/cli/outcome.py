@@ -50,3 +50,14 @@ def report_failure(error: BaseException) -> NoReturn:
 def _leave(message: str, status: int) -> NoReturn:
     typer.echo(printable(message, keep="\n"), err=True)
     raise typer.Exit(status) from None
+
+
+def at_least(least: int) -> Callable[[float | None], float | None]:
+    """A callback for a numeric option. Typer's own `min` does not quote the value."""
+
+    def check(value: float | None) -> float | None:
+        if value is not None and not value >= least:
+            raise typer.BadParameter(f"it must be {least} or more, not {value}")
+        return value
+
+    return check

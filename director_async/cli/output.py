@@ -19,21 +19,24 @@ class Format(StrEnum):
 
 @contextlib.contextmanager
 def printing(form: Format, rules: "Rules") -> Iterator["Sink"]:
-    """A sink that streams to standard output."""
+    """A sink that streams to standard output. Programs read two forms, so `print` stays out."""
+    out = sys.stdout
     if form is Format.MESSAGES:
         from director_async.model.text import printable
 
         def print_message(record: "Record") -> None:
             if record.event == "put":
-                print(printable(record.detail or "", keep="\n\t"))
+                print(printable(record.detail or "", keep="\n\t"), file=out)
 
-        yield print_message
+        with contextlib.redirect_stdout(sys.stderr):
+            yield print_message
     elif form is Format.JSONL:
         from director_async.traces.jsonl import JsonlWriter
 
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(encoding="utf-8")  # Whatever the console's own encoding is.
-        yield JsonlWriter(sys.stdout, rules)
+        if isinstance(out, io.TextIOWrapper):
+            out.reconfigure(encoding="utf-8")  # Whatever the console's own encoding is.
+        with contextlib.redirect_stdout(sys.stderr):
+            yield JsonlWriter(out, rules)
     else:
         from rich.console import Console
 
@@ -41,5 +44,5 @@ def printing(form: Format, rules: "Rules") -> Iterator["Sink"]:
 
         console = Console()
         colour = console.color_system is not None and not console.no_color
-        with contextlib.closing(TextWriter(sys.stdout.write, colour=colour)) as writer:
+        with contextlib.closing(TextWriter(out.write, colour=colour)) as writer:
             yield writer

@@ -1,5 +1,6 @@
 """Loading a scenario from a Python file or module."""
 
+import contextlib
 import importlib
 import importlib.machinery
 import importlib.util
@@ -18,7 +19,8 @@ def load_python(target: str) -> Scenario:
     if not has_name or not name.isidentifier():
         source, name = target, "scenario"
     try:
-        module = _import(source)
+        with contextlib.redirect_stdout(sys.stderr):  # Standard output is for the command.
+            module = _import(source)
     except (Exception, SystemExit) as error:
         raise InputError(_explain(source, error)) from None
     found = getattr(module, name, None)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from . import recorded
-from .outcome import report_failure
+from .outcome import at_least, report_failure
 from .output import Format, printing
 from .target import Target, with_target
 
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 def run(
     target: Target,
     frames: Annotated[
-        int | None, Option(min=1, metavar="N", help="End after this many frames.")
+        int | None, Option(callback=at_least(1), metavar="N", help="End after this many frames.")
     ] = None,
     form: Annotated[Format, Option("--format", help="What to print.")] = Format.TEXT,
     realtime: Annotated[bool, Option("--realtime", help="Play at the movie's own pace.")] = False,

@@ -11,6 +11,7 @@ from typer import Option
 
 from director_async.model.errors import InputError
 
+from .outcome import at_least
 from .splicing import spliced
 
 if TYPE_CHECKING:
@@ -34,22 +35,31 @@ class Search:
     runs: Annotated[
         int | None,
         Option(
-            min=1, metavar="N", help="How many schedules to try: 1000, or no limit with --budget."
+            callback=at_least(1),
+            metavar="N",
+            help="How many schedules to try: 1000, or no limit with --budget.",
         ),
     ] = None
     seed: Annotated[int, Option(help="The same seed gives the same result.")] = 0
     budget: Annotated[
         float | None,
-        Option(min=0, metavar="SECONDS", help="Stop searching after this much real time."),
+        Option(
+            callback=at_least(0),
+            metavar="SECONDS",
+            help="Stop searching after this much real time.",
+        ),
     ] = None
     strategy: Annotated[Strategy, Option(help="How to choose schedules.")] = Strategy.MIXED
     step: Annotated[
         float, Option(metavar="MS", help="The grid of times in an exhaustive search.")
     ] = 10
     frames: Annotated[
-        int | None, Option(min=1, metavar="N", help="End each run after this many frames.")
+        int | None,
+        Option(callback=at_least(1), metavar="N", help="End each run after this many frames."),
     ] = None
-    jobs: Annotated[int, Option(min=1, metavar="N", help="How many local processes to use.")] = 1
+    jobs: Annotated[
+        int, Option(callback=at_least(1), metavar="N", help="How many local processes to use.")
+    ] = 1
     scheduler: Annotated[
         str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")
     ] = None

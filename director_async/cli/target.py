@@ -10,6 +10,7 @@ from typer import Argument, Option
 
 from director_async.model.errors import InputError
 
+from .outcome import at_least
 from .splicing import spliced
 
 if TYPE_CHECKING:
@@ -53,7 +54,11 @@ class Target:
     ] = None
     random_clicks: Annotated[
         int | None,
-        Option(min=0, metavar="N", help="Let the fuzzer click this often on live sprites."),
+        Option(
+            callback=at_least(0),
+            metavar="N",
+            help="Let the fuzzer click this often on live sprites.",
+        ),
     ] = None
     serve: Annotated[
         list[str] | None, _many("URL_PREFIX=FOLDER", "Answer a movie's requests from a folder.")

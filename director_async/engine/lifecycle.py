@@ -26,6 +26,7 @@ async def play(head: Playhead) -> None:
             await head.engine.after_entry(head)  # `play` or `go` may have cut the entry short.
         try:
             if head.pending or head.returning:
+                await head.waiting.pass_turn()
                 await leave_frame(head)
                 if head.returning:
                     if navigation.resume_caller(head):
@@ -50,12 +51,17 @@ async def exit_frame(head: Playhead) -> None:
 
 async def leave_frame(head: Playhead) -> None:
     """A jump cuts the frame short. Most rule sets send it no exitFrame (G3)."""
-    if head.engine.rules.exit_frame_on_jump and not head.exited:
-        head.departing = True
-        try:
-            await exit_frame(head)
-        finally:
-            head.departing = False
+    if head.exited or head.over or not head.engine.rules.exit_frame_on_jump:
+        return
+    if not head.announced:
+        head.exited = True
+        head.drop("exitFrame", "the frame was left before its enterFrame")
+        return
+    head.departing = True
+    try:
+        await exit_frame(head)
+    finally:
+        head.departing = False
 
 
 async def move(head: Playhead, jump: Jump) -> None:

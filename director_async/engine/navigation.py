@@ -97,7 +97,7 @@ def resume_caller(head: Playhead) -> bool:
     """
     point = head.returns.pop()
     head.returning = False
-    _override_pending(head)
+    _override_pending(head, "the return from play")
     _head_for(head, point.frame, None if point.movie is head.movie else point.movie.definition)
     head.resumed = point
     head.waiting.interrupt()
@@ -142,13 +142,13 @@ def _would_undo(head: Playhead, jump: Jump) -> bool:
     return is_waiting and jump == (head.frame, None) and head.pending_from is not _outermost(head)
 
 
-def _override_pending(head: Playhead) -> None:
+def _override_pending(head: Playhead, winner: str = "a later jump") -> None:
     if head.resumed is not None:
         # A resumed caller that navigates goes there instead of back.
         head.returning, head.resumed = False, None
         head.over = None if head.over == "last frame" else head.over
     elif head.pending is not None and head.movie.prepared:
-        head.drop("go", f"a later jump replaced the one to frame {head.pending.frame}")
+        head.drop("go", f"{winner} replaced the jump to frame {head.pending.frame}")
     head.pending = None
 
 

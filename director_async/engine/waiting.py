@@ -26,6 +26,7 @@ class WaitingWindow:
         self.idle_period: float = 1
         """In ticks (F7)."""
         self._opened = 0
+        self._visit = 0
         self._next_idle = 0
         self._idled = False
         self._interrupted_at: int | None = self._clock.now
@@ -43,6 +44,7 @@ class WaitingWindow:
         engine = head.engine
         guard, windows = engine.guard, engine.windows.playing
         self._opened, self._idled, self._interrupted_at = clock.now, False, None
+        self._visit = head.visit
         while self._interrupted_at is None:
             if guard.spend(STEP):
                 await guard.checkpoint()
@@ -63,6 +65,13 @@ class WaitingWindow:
                     self._next_idle = 0  # F8: each frame starts with an idle
                 return True
         return False
+
+    async def pass_turn(self) -> None:
+        """A frame that jumps before its wait has opened still lets overdue windows go first."""
+        head = self._head
+        if len(head.engine.windows.playing) > 1 and head.announced and self._visit != head.visit:
+            self._visit, self._interrupted_at = head.visit, self._clock.now
+            await head.engine.baton.wait(head)
 
     def next_time(self) -> int:
         return self._next_step()[0] if self._interrupted_at is None else self._interrupted_at

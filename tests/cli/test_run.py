@@ -175,7 +175,9 @@ def test_a_missing_target_is_named(name):
 
 @pytest.mark.parametrize("loop", ["await win.busy(0.001)", "pass"])
 def test_ctrl_c_ends_a_run_cleanly(target, loop):
-    path = target(handler("start_movie", "print('go', flush=True)", f"while True: {loop}"))
+    path = target(
+        handler("start_movie", "__import__('os').write(1, b'go\\n')", f"while True: {loop}")
+    )
     words = [sys.executable, "-m", "director_async", "run", path, "--format", "messages"]
     with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         process.stdout.readline()
@@ -210,3 +212,26 @@ def test_a_package_is_a_target_but_a_plain_folder_is_not(tmp_path, monkeypatch):
 def test_no_summary_in_the_help_is_cut_off():
     listing = CliRunner().invoke(app, ["--help"], terminal_width=78).output.split("Commands:")[1]
     assert "replay" in listing and "..." not in listing
+
+
+@pytest.mark.parametrize("form", ["jsonl", "messages"])
+def test_a_scripts_prints_stay_out_of_what_programs_read(target, form):
+    done = cli(
+        "run",
+        target("print('loading')\n" + handler("start_movie", "print('debug')")),
+        "--format",
+        form,
+        "--frames",
+        1,
+    )
+    assert done.stderr == "loading\ndebug\n"
+    assert "debug" not in done.stdout and "loading" not in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("command", "option"), [("run", "--frames"), ("fuzz", "--runs"), ("fuzz", "--jobs")]
+)
+def test_a_count_that_is_too_low_is_quoted(command, option):
+    done = cli(command, LOADER, option, "-7")
+    assert done.exit_code == 2
+    assert f"'{option}': it must be 1 or more, not -7" in done.stderr

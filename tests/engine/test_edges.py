@@ -22,6 +22,7 @@ from .scripting import (
     do,
     first,
     go,
+    hold,
     log,
     movie,
     pass_on,
@@ -200,3 +201,27 @@ def test_timeouts_keep_their_order_when_many_others_are_forgotten():
     times = [float(it[1:]) for it in run(movie(silent(start_movie=churn), tempo=2)).messages]
     expected = (range(period, 501, period) for period in range(1, 501, 5))
     assert times == sorted(time for firings in expected for time in firings)
+
+
+@pytest.mark.parametrize("rules", ["standard", "deferred"])
+def test_a_window_that_jumps_before_every_wait_does_not_starve_another(rules):
+    stage = movie(silent(start_movie=opening, enter_frame=hold), loop=True)
+    other = movie(script("W", "enter_frame"), name="b", tempo=10, loop=True)
+    assert run(stage, other, rules=rules, handler_cost=5, seconds=0.5).messages == ["W.enter1"] * 5
+
+
+def test_a_frame_that_play_leaves_before_its_enter_frame_gets_no_exit_frame():
+    result = run(
+        movie(script("", FRAME, start_movie=play(2)), frames=2), rules="deferred", seconds=0.01
+    )
+    assert result.messages == ["start1(", "enter2"]
+    assert reasons(result, "dropped") == ["exitFrame: the frame was left before its enterFrame"]
+
+
+def test_the_return_from_play_beats_a_deferred_jump_and_says_so():
+    main = script(
+        "", "enter_frame", exit_frame={1: play(3), 3: [lambda win: win.play_done(), go(4)]}
+    )
+    result = run(movie(main, frames=4), rules="deferred", seconds=0.07)
+    assert " ".join(result.messages) == "enter1 exit1( enter3 exit3( )exit3 )exit1 enter2"
+    assert reasons(result, "dropped") == ["go: the return from play replaced the jump to frame 4"]

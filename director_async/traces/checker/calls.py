@@ -61,7 +61,11 @@ def play(state: State, rules: Rules, to: Jump) -> Iterator[State]:
     if manner == "ignore" or _may_be_refused(state, rules):
         yield state
     if manner != "ignore":
-        if rules.exit_frame_on_jump and state.phase is Phase.WAITING:
+        # A frame that is left before its enterFrame is owed no exitFrame.
+        is_early = rules.go == "defer" and any(
+            isinstance(step, Send) and step.event == "enterFrame" for step in state.stack
+        )
+        if rules.exit_frame_on_jump and state.phase is Phase.WAITING and not is_early:
             leaving = Send("exitFrame", 0, "G3", optional=rules.go == "suspend")
             yield state._replace(phase=Phase.EXITED, stack=(leaving,), pending=to)
         else:
