@@ -83,13 +83,15 @@ class WaitingWindow:
         now, opened = self._clock.now, self._opened
         deadline = self._head.pacing.deadline
         closes = deadline if deadline > opened else opened
+        due = self._head.agenda.next_due()
+        if due <= now and due <= closes:
+            return due, _DELIVER
         idle = self._next_idle if self._next_idle > opened else opened
         if idle >= deadline or now >= deadline:
             # No time is left for idle, but a frame that overran still gets one (F8).
             is_owed = not self._idled and (self.idle_period <= 1 or idle <= closes)
             idle = closes if is_owed else FOREVER
-        due = self._head.agenda.next_due()
-        if due <= closes and (due <= idle or due <= now):
+        if due <= closes and due <= idle:
             return due, _DELIVER
         return (closes, _CLOSE) if idle == FOREVER else (idle, _IDLE)
 
