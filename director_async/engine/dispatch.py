@@ -79,21 +79,22 @@ def _withheld(call: Call, recipient: Recipient) -> bool:
 
 
 def _drop(call: Call, to: Recipient, reason: str) -> None:
-    channel, script = to.channel or None, to.script_name
-    now = call.head.engine.clock.now
-    call.head.engine.write(
-        (
-            now,
-            call.head.place,
-            call.depth,
-            "dropped",
-            call.event,
-            channel,
-            None,
-            None,
-            script,
-            reason,
-        )
+    _record_beside(call, "dropped", call.event, to.channel or None, to.script_name, reason)
+
+
+def _record_beside(
+    call: Call,
+    event: str,
+    name: str,
+    channel: int | None = None,
+    detail: str | None = None,
+    reason: str | None = None,
+) -> None:
+    """At the depth of the call's handlers, where `Engine.record` would put it inside one."""
+    head = call.head
+    now = head.engine.clock.now
+    head.engine.write(
+        (now, head.place, call.depth, event, name, channel, None, None, detail, reason)
     )
 
 
@@ -117,9 +118,7 @@ async def _after_handler(call: Call) -> None:
         raise
     now = engine.clock.current()
     if call.marked is recipient or now != call.started:
-        engine.write(
-            (now, head.place, call.depth, "return", recipient.name, None, None, None, None, None)
-        )
+        _record_beside(call, "return", recipient.name)
     if call.parent is None:
         engine.guard.polls = 0
         errors.check_invariant(call)

@@ -26,9 +26,8 @@ def unwrap(error: BaseException) -> BaseException:
     _, faults = error.split((Signal, trio.Cancelled))
     if faults is not None and len(_leaves(faults)) > 1 and not faults.subgroup(KeyboardInterrupt):
         return faults
-    return _leaves(error.subgroup(KeyboardInterrupt) or faults or error.subgroup(Signal) or error)[
-        0
-    ]
+    gravest = error.subgroup(KeyboardInterrupt) or faults or error.subgroup(Signal) or error
+    return _leaves(gravest)[0]
 
 
 def _leaves(error: BaseException) -> list[BaseException]:

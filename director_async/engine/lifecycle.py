@@ -154,10 +154,12 @@ async def stop_movie(head: Playhead) -> None:
     """L10. If playback ends midway, a second call sends only what is still owed."""
     movie = head.movie
     movie.stopping = True
-    if not head.engine.rules.stop_movie_before_end_sprite:
+    spans_last = head.engine.rules.stop_movie_before_end_sprite
+    if not spans_last:
         await spans.end(head, None)
     if movie.prepared and not movie.stopped and head.over != "forget":  # W5
         movie.stopped = True
         await routing.to_movie(head, "stopMovie")
-    await spans.end(head, None)
+    if spans_last:
+        await spans.end(head, None)
     movie.unload()

@@ -24,9 +24,11 @@ class Touch(NamedTuple):
     stay: LiveSpan | None
     cast_script: Any
 
+    def is_in_movie(self, head: Playhead) -> bool:
+        return head.movie.sprites.get(self.sprite.channel) is self.sprite
+
     def is_on(self, head: Playhead) -> bool:
-        same_movie = head.movie.sprites.get(self.sprite.channel) is self.sprite
-        return same_movie and self.sprite.stay is self.stay
+        return self.is_in_movie(head) and self.sprite.stay is self.stay
 
 
 class MouseEvents:
@@ -90,8 +92,7 @@ class MouseEvents:
             sprite = pressed.sprite  # I5: dragging away does not change who hears it
         if sprite:
             yield sprite.recipients(event)
-        in_this_movie = pressed and pressed.sprite in head.movie.sprites.values()
-        if pressed and in_this_movie and pressed.cast_script is not None:
+        if pressed and pressed.is_in_movie(head) and pressed.cast_script is not None:
             yield recipients([pressed.cast_script], event, "cast", None, pressed.sprite.channel)
         yield from routing.frame_levels(head, event)
 

@@ -31,10 +31,7 @@ async def end(head: Playhead, target: int | None) -> None:
     # Playback may have ended amid a span's endSprite, which is then finished first.
     for span in sorted(_in_order(head, leaving), key=lambda span: span.unended is None):
         if span.unended is None:
-            # If it ended amid beginSprite, only the scripts that began are ended.
-            waiting = [recipient.script for recipient in span.unbegun]
-            heard = span.sprite.recipients("endSprite") if span.begun else ()
-            span.unended = [to for to in heard if not any(to.script is it for it in waiting)]
+            span.unended = span.owed_end_sprite()
             await _send(head, span, "endSprite", span.unended)
         else:
             await _run(head, "endSprite", span.unended)

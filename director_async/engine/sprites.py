@@ -27,6 +27,12 @@ class LiveSpan:
         self.unbegun: list[Recipient] = []
         self.unended: list[Recipient] | None = None
 
+    def owed_end_sprite(self) -> list[Recipient]:
+        """If playback ended amid beginSprite, only the scripts that began are ended."""
+        waiting = [to.script for to in self.unbegun]
+        heard = self.sprite.recipients("endSprite") if self.begun else ()
+        return [to for to in heard if not _among(to.script, waiting)]
+
 
 class Sprite:
     """A channel. Channel 0 holds the frame script.

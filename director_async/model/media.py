@@ -66,25 +66,21 @@ class Sound:
     name: str
     duration: float
     cues: Mapping[str, float] | Sequence[tuple[str, float]] = field(default=(), hash=False)
+    cue_points: tuple[tuple[str, float], ...] = field(init=False, repr=False, compare=False)
+    """Names and offsets, in the order that they pass."""
 
     def __post_init__(self) -> None:
         check_number(self.duration, f"the duration of sound {self.name!r}")
-        for cue, offset in self._pairs():
+        pairs = self.cues.items() if isinstance(self.cues, Mapping) else self.cues
+        for cue, offset in pairs:
             check_number(offset, f"cue point {cue!r}")
             if offset > self.duration:
                 raise ScenarioError(
                     f"cue point {cue!r} at {offset} ms is past the end of sound {self.name!r},"
                     f" which lasts {self.duration} ms"
                 )
-        object.__setattr__(self, "cues", tuple(self.cue_points))
-
-    @property
-    def cue_points(self) -> list[tuple[str, float]]:
-        """Names and offsets, in the order that they pass."""
-        return sorted(self._pairs(), key=lambda cue: cue[1])
-
-    def _pairs(self) -> Sequence[tuple[str, float]]:
-        return list(self.cues.items()) if isinstance(self.cues, Mapping) else self.cues
+        in_order = tuple(sorted(pairs, key=lambda cue: cue[1]))
+        vars(self).update(cues=in_order, cue_points=in_order)
 
 
 @dataclass(frozen=True)
