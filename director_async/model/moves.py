@@ -34,7 +34,8 @@ class PlayerMove(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown
     delay: Annotated[int, Meta(ge=0, le=60_000)] = 0
     """Both are milliseconds. `delay` counts from the start of the turn."""
     on: _Text = ""
-    """For the reader: what was at that point when the move was chosen."""
+    onto: _Text = ""
+    """For the reader: what was at each of the points when the move was chosen."""
     window: _Text | None = None
 
     def __post_init__(self) -> None:
@@ -75,12 +76,11 @@ class PlayerMove(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown
         return []
 
     def __str__(self) -> str:
-        x, y = self.at or (0, 0)
-        place = f"{self.on} at {x},{y}" if self.on else f"{x},{y}"
+        place = _describe(self.on, self.at)
         held = f" for {self.lasts} ms" if self.lasts else ""
         words = {
             "click": f"pressed {place}{held}" if held else f"clicked {place}",
-            "drag": "dragged from {} to {},{}{}".format(place, *self.to or (0, 0), held),
+            "drag": f"dragged from {place} to {_describe(self.onto, self.to)}{held}",
             "hover": f"pointed to {place}",
             "key": f"{'held' if held else 'pressed'} the key {self.text!r}{held}",
             "type": f"typed {self.text!r}",
@@ -88,6 +88,11 @@ class PlayerMove(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown
             "leave": "left",
         }.get(self.does, f"{self.does}ed {place}")
         return words + (f" in window {self.window}" if self.window else "")
+
+
+def _describe(sprite: str, point: tuple[int, int] | None) -> str:
+    x, y = point or (0, 0)
+    return f"{sprite} at {x},{y}" if sprite else f"{x},{y}"
 
 
 LEAVE = PlayerMove("leave").number

@@ -40,11 +40,14 @@ def sooner(answers: Answers, index: int) -> Iterator[Answers]:
 
 
 def plainer(answers: Answers, index: int) -> Iterator[Answers]:
-    """With that move as a plain click or key, or at least on the beat."""
+    """With that move as a plain click at either end, or a key, or at least on the beat."""
     for turn, number in list(moves_in(answers).items())[index : index + 1]:
         move, replace = PlayerMove.of(number), msgspec.structs.replace
         brief = replace(move, lasts=0, delay=0)
-        click = replace(brief, does="click", to=None) if move.at and move.does != "hover" else brief
-        for other in dict.fromkeys((click, replace(move, delay=0))):
+        ends = ((move.at, move.on), (move.to, move.onto)) if move.does != "hover" else ()
+        clicks = [
+            replace(brief, does="click", at=at, on=on, to=None, onto="") for at, on in ends if at
+        ]
+        for other in dict.fromkeys((*(clicks or [brief]), replace(move, delay=0))):
             if other != move:
                 yield answers | {(MOVE, name_turn(turn), 0): other.number}

@@ -17,7 +17,8 @@ from ..runs.supervision import Asked
 from .doors import Doors
 from .exhaustive import FaultSequences
 from .guided import Guided, Parent
-from .plans import PATIENCE, Plan, Route, Sampling, Trial
+from .plans import PATIENCE, Plan, Route, Sampling, Siege, Trial
+from .sieges import SHORTEST_SIEGE, Sieges
 from .spots import Spot, Spots, prefix_of
 from .tactics import Dice, stalling
 
@@ -65,7 +66,8 @@ class Deep:
         self._cleared: frozenset[int] = frozenset()
         self._reported: frozenset[Sighting] = frozenset()
         self._doubted: set[int] = set()
-        self._spots = Spots(self._random)
+        self._sieges = Sieges()
+        self._spots = Spots(self._random, self._sieges)
         self._doors = Doors()
         self._origins: dict[int, tuple[Spot | None, Route]] = {}
         self._unread: deque[Trial] = deque()
@@ -150,6 +152,9 @@ class Deep:
         answers = {key: answer for _, key, answer in spot.prefix.departures}
         is_new_game = not spot.prefix.length and self._random.random() < 0.5
         sampling = Sampling.SEED if is_new_game else Sampling.USUAL
+        if self._spots.is_siege:
+            siege = Siege(spot.screen, max(self._patience(), SHORTEST_SIEGE))
+            return Plan(number, answers, sampling, Route(spot.prefix, PATIENCE, siege=siege))
         menu = None if spot.menu is None else (spot.menu[1], spot.tries)
         patience = PATIENCE if menu else self._patience()
         return Plan(number, answers, sampling, Route(spot.prefix, patience, menu=menu))
@@ -211,7 +216,9 @@ class Deep:
         news = [new for it in progress.discoveries if (new := it.beyond(self._known)).found]
         if news:
             self._known = self._known.union(*(it.found for it in news))
+            self._sieges.learn(progress.prospects, self._known)
         if origin is not None:
+            self._sieges.count(length - route.prefix.length, is_siege=route.siege is not None)
             self._spots.review(origin, length, news, is_mishap=bool(trial.gaps or trial.signature))
             self._spots.add_menus(origin, asked, progress)
             self._spots.add_openings(asked, progress, self._known)

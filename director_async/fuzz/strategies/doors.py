@@ -6,7 +6,7 @@ A menu is a door whose scripts ask where the pointer is, and so may lead to many
 
 from collections import Counter, deque
 from dataclasses import dataclass, field
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from director_async import Window
 
@@ -55,14 +55,23 @@ class Doors:
         return {it: its / best.get(it[0], 1) for it, its in odds.items()}
 
 
+class Passage(NamedTuple):
+    """Through a menu."""
+
+    menu: Button
+    to: Screen
+    position: int
+    """At which it was seen to have led there."""
+
+
 class DoorLog:
     """Follows one stretch of play."""
 
     def __init__(self) -> None:
         self.doors = Doors()
-        self.menus: dict[int, Button] = {}
+        self.menus: dict[int, Passage] = {}
         """By the position of the move."""
-        self._screen: Screen | None = None
+        self.screen: Screen | None = None
         self._last: tuple[int, Button, bool] | None = None
         self._unpaid: deque[Button] = deque(maxlen=2)
         """Another screen may lie between a door and what it leads to."""
@@ -71,15 +80,15 @@ class DoorLog:
         self.doors.pressed[button] += 1
         self._last = position, button, is_menu
 
-    def look(self, screen: Screen, *, has_news: bool) -> None:
+    def look(self, position: int, screen: Screen, *, has_news: bool) -> None:
         if self._last is not None and self._last[1][0] != screen:
-            (position, button, is_menu), self._last = self._last, None
+            (pressed_at, button, is_menu), self._last = self._last, None
             if is_menu:
-                self.menus[position] = button
+                self.menus[pressed_at] = Passage(button, screen, position)
             self.doors.left_by[button] += 1
             self._unpaid.append(button)
         if has_news:
             self.doors.paid.update(self._unpaid)
             self._unpaid.clear()
-            self.doors.finds[screen] += screen == self._screen
-        self._screen = screen
+            self.doors.finds[screen] += screen == self.screen
+        self.screen = screen

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Set
+from functools import partial
 from random import Random
 from typing import NamedTuple, TypeAlias
 
@@ -35,6 +36,7 @@ _VERBS: dict[str, Verb] = {
 _POINTER = frozenset({"mouseh", "mousev", "mouseloc", "rollover", "mousecast", "mousemember"})
 _DRAGGING = frozenset({"intersects", "moveablesprite"})
 _BUTTON = frozenset({"stilldown", "clickon", "clickloc", "lastclick"})
+_POLLED_BUTTON = frozenset({"mousedown", "mouseup"})
 _POLLED_KEYS = frozenset({"keypressed", "lastkey"})
 _COMMON_KEYS = ("left", "right", "up", "down", "space", "return")
 _OTHER_KEYS = (*"abcdefghijklmnopqrstuvwxyz0123456789", "tab", "backspace", "escape", "enter")
@@ -54,11 +56,14 @@ class Hands:
     """One stretch of play keeps to one style: a mix of everything would seldom get anywhere."""
 
     def __init__(self, random: Random, coverage: Coverage, route: Route) -> None:
-        self._random, self._coverage, self._known = random, coverage, route.known
+        self._random, self._coverage = random, coverage
+        self._code_if_new = partial(coverage.code_if_new, known=route.known)
         self._menu = route.menu
         # A run about timing has to get through the menus.
         self._odds = {} if route.is_about_timing or random.random() < 0.1 else route.odds
         self._restlessness = random.choice((0, 0.1, 1))
+        if route.siege:
+            self._odds, self._restlessness = dict.fromkeys(route.odds, 0.001), 0
         verbs = ("drag", "hover", "key", "type", "anywhere")
         self._liking = {verb: random.choice((0, 0.3, 1, 1, 4)) for verb in verbs}
         self._liking["click"] = random.choice((0.2, 1, 1, 1, 1))
@@ -66,6 +71,7 @@ class Hands:
         self._shuns = random.choice((0, 0, 0.3, 0.6))
         self._crowds = random.choice((0, 0.5, 1, 1))
         """At 1, each sprite is as likely as any other. At 0, each set of scripts is."""
+        self._goes_by_looks = random.random() < 0.5
         self._aims = random.choice((0.2, 0.6, 0.9))
         self._tastes: dict[object, float] = {}
         self._tried: Counter[int] = Counter()
@@ -92,8 +98,12 @@ class Hands:
         self._has_looked = True
         self.pressed = next(iter(self._pressed_by(move)), None) if move else None
         if move is not None and move.does != "key":  # Keys may be held together.
-            self._busy = (move.delay + move.lasts) // _MS + 1
+            self._busy = (move.delay + move.lasts) // _MS + 1 + self._is_polled()
         return move
+
+    def _is_polled(self) -> bool:
+        """A script that looks at the button once a frame must find it down, and then up."""
+        return not _POLLED_BUTTON.isdisjoint(self._coverage.mentions()[0].names)
 
     def _untried(self) -> PlayerMove | None:
         """Something that would run a handler which no run has."""
@@ -118,7 +128,7 @@ class Hands:
         if program in self._spent:
             return []
         heard = ((program.routines.get(event), verb) for event, verb in _VERBS.items())
-        codes = ((it and self._coverage.code_if_new(it, self._known), verb) for it, verb in heard)
+        codes = ((it and self._code_if_new(it), verb) for it, verb in heard)
         if not (new := [(code, verb) for code, verb in codes if code]):
             self._spent.add(program)
         return new
@@ -139,12 +149,12 @@ class Hands:
         """It leaves a screen when there is little else to do, and by a door that has paid."""
         doors, odds = [], []
         for _ in range(_TRIES):
-            if (move := self._by_style()) is None or self._odds_of(move) == 1:
+            if (move := self._by_style()) is None or (its := self._odds_of(move)) == 1:
+                return move
+            if self._random.random() < its * self._restlessness:
                 return move
             doors.append(move)
-            odds.append(self._odds_of(move))
-            if self._random.random() < odds[-1] * self._restlessness:
-                return move
+            odds.append(its)
         return self._random.choices(doors, odds)[0]
 
     def _odds_of(self, move: PlayerMove) -> float:
@@ -165,7 +175,11 @@ class Hands:
         has_field = view.focus is not None
         options: list[tuple[str, float, Callable[[], PlayerMove | None]]] = [
             ("click", 6, lambda: self._mouse(self._kind_of_click(), self._button())),
-            ("drag", 2.5 if is_dragged else 0.2, lambda: self._mouse("drag", self._button())),
+            (
+                "drag",
+                8 if is_pointed and self._is_polled() else 2.5 if is_dragged else 0.2,
+                lambda: self._mouse("drag", self._button()),
+            ),
             ("hover", 0.6 if is_pointed else 0.2, lambda: self._mouse("hover", self._anywhere())),
             ("anywhere", 1.5 if is_open else 0.2, self._press_anywhere),
             ("key", 3 if has_keys else 0.5 * has_field, self._key),
@@ -178,7 +192,7 @@ class Hands:
         draw, names = self._random.random(), self._coverage.mentions()[0].names
         if draw < 0.15 and "doubleclick" in names:
             return "double-click"
-        return "right-click" if draw > 0.9 and "rightmousedown" in names else "click"
+        return "right-click" if draw > 0.9 and "on rightmousedown" in names else "click"
 
     def _press_anywhere(self) -> PlayerMove:
         return self._mouse("drag" if self._random.random() < 0.3 else "click", self._anywhere())
@@ -190,11 +204,10 @@ class Hands:
         elif verb == "double-click":
             lasts = 120
         elif verb != "hover":
-            lasts = random.choice((*[0, 50, 90] * 6, 180, 700))
+            lasts = random.choice((*[90 if self._is_polled() else 0, 50, 90] * 6, 180, 700))
         delay = random.randrange(_MS) if random.random() < 0.1 else 0
-        hit = self._hit(point)
-        on = f'"{hit.member:.60}"' if hit and hit.member else hit and f"sprite {hit.channel}"
-        return PlayerMove(verb, point, end, "", lasts, delay, on or "", self._window)
+        on, onto = (_label(it and self._hit(it)) for it in (point, end))
+        return PlayerMove(verb, point, end, "", lasts, delay, on, onto, self._window)
 
     def _destination(self, start: Point) -> Point:
         random, (width, height) = self._random, self._view.size
@@ -215,7 +228,7 @@ class Hands:
     def _button(self) -> Point:
         """On a sprite that takes the mouse, if there is one."""
         buttons = [it for it in self._targets if it.sprite.clickable or it.sprite.editable]
-        kinds = [it.sprite.scripts or it.sprite.member for it in buttons]
+        kinds = [self._kind_of(it.sprite) for it in buttons]
         sizes = Counter(kinds)
         screen = screen_of(self._win)
         weights = [
@@ -228,6 +241,9 @@ class Hands:
             if point := self._reach(target):
                 return point
         return self._anywhere()
+
+    def _kind_of(self, sprite: SpriteView) -> object:
+        return sprite.member if self._goes_by_looks else sprite.scripts or sprite.member
 
     def _taste(self, kind: object) -> float:
         """A button that quits or restarts would end most long stretches."""
@@ -276,6 +292,12 @@ class Hands:
         words = random.choice((sorted(self._coverage.mentions()[1].words), shown, ()))
         text = random.choice(words or _COMMON_WORDS) + random.choice(("", "\r"))
         return PlayerMove("type", text=text, lasts=20 * len(text), window=self._window)
+
+
+def _label(sprite: SpriteView | None) -> str:
+    if sprite is None:
+        return ""
+    return f'"{sprite.member:.60}"' if sprite.member else f"sprite {sprite.channel}"
 
 
 def _box(rect: Rect | None, view: StageView) -> Box | None:

@@ -1,15 +1,19 @@
 """One run of a movie: it follows its plan, plays on from there, and notes what is new."""
 
 import zlib
+from collections import defaultdict
 from collections.abc import Callable
+from functools import partial
 
 from director_async import Choice, Player
 from director_async.lingo.review.coverage import Coverage, made_up, prompted, shorten_review
 from director_async.lingo.review.listening import asks_for_pointer
+from director_async.lingo.review.prospects import prospects
+from director_async.lingo.vm.frame import Routine
 from director_async.model.moves import LEAVE, MOVE, TURN, WAIT, turn_named
 
 from ..runs.picking import Pick, following
-from .doors import DoorLog, screen_of
+from .doors import DoorLog, Screen, screen_of
 from .hands import Hands
 from .outline import Outline
 from .plans import Discovery, Plan, Progress, Route
@@ -57,6 +61,7 @@ class Pilot:
         self._open = following(plan.answers, self._sampler(plan))
         self._hands: Hands | None = None
         self._door_log = DoorLog()
+        self._live: dict[Screen, set[Routine]] = defaultdict(set)
         self._last_news: int | None = None
         self._plays_from = 1 + max(
             (turn_named(it[1]) for it, move in plan.answers.items() if it[0] == MOVE and move),
@@ -90,8 +95,18 @@ class Pilot:
         self._position += 1
         self._look()
         ending, log = self._ending() if self.player.has_begun else 0, self._door_log
+        code_if_new = partial(self.coverage.code_if_new, known=self.route.known)
+        live = self._live.items() if self._discoveries else ()
+        ahead = {screen: prospects(self.player.window, its, code_if_new) for screen, its in live}
         return Progress(
-            self._discoveries, self._position, [], ending, self._openings, log.doors, log.menus
+            self._discoveries,
+            self._position,
+            [],
+            ending,
+            self._openings,
+            log.doors,
+            log.menus,
+            ahead,
         )
 
     def _move(self, choice: Choice) -> int:
@@ -104,6 +119,8 @@ class Pilot:
         if route.is_about_timing and self._position < LONGEST_WAIT and self.player.is_downloading:
             self._last_news = max(self._last_news, turn - route.patience // 2)
         is_waiting = turn - self._last_news < route.patience or self._position < self._stays_until
+        if route.siege and route.siege.screen == self._door_log.screen:
+            is_waiting |= self._position < route.prefix.length + route.siege.turns
         if not is_waiting or turn >= LAST_TURN:
             if not route.may_leave:
                 return 0
@@ -155,7 +172,10 @@ class Pilot:
             if code not in known and code not in self._milestones:
                 self._milestones.add(code)
                 found[code] = ("", 0)
-        self._door_log.look(screen, has_news=bool(found))
+        called = self.coverage.called_lately(win)
+        if called and screen == self._door_log.screen:  # Or some were called on the last one.
+            self._live[screen].update(called)
+        self._door_log.look(self._position, screen, has_news=bool(found))
         if found:
             self._discoveries.append(Discovery(self._position, found, screen))
             if self._discoveries[-1].handlers:

@@ -10,7 +10,7 @@ from ..runs.blame import Sighting, Signature
 from ..runs.checkpoints import Prefix
 from ..runs.playing import Answers
 from ..runs.supervision import Asked
-from .doors import Button, Doors, Screen
+from .doors import Button, Doors, Passage, Screen
 from .outline import Landmarks, Patterns
 
 PATIENCE = 10
@@ -28,6 +28,13 @@ class Sampling(Enum):
     """As usual, but for the seed of `win.random`."""
     STALLED = auto()
     """As usual, but every download stalls for as long as it can."""
+
+
+class Siege(NamedTuple):
+    """The player takes no door if it can help it, and stays so long unless the screen changes."""
+
+    screen: Screen | None
+    turns: int
 
 
 class Route(NamedTuple):
@@ -52,6 +59,7 @@ class Route(NamedTuple):
     """The failures that earlier runs have shown."""
     menu: tuple[int, int] | None = None
     """The channel that it clicks first, and a number for the place on it."""
+    siege: Siege | None = None
     odds: Mapping[Button, float] = {}
     """How readily to press those that lead off their screen."""
 
@@ -86,8 +94,10 @@ class Progress(NamedTuple):
     openings: dict[int, int]
     """For each new handler that a move could have run, the first position at which it could."""
     doors: Doors
-    menus: dict[int, Button]
+    menus: dict[int, Passage]
     """Those by which it left a screen, by the position of the move."""
+    prospects: dict[Screen, set[int]]
+    """The codes of what its scripts there could lead to. Empty if it found nothing."""
 
 
 class Plan(NamedTuple):

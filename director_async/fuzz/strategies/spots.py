@@ -10,9 +10,11 @@ from ..runs.checkpoints import Prefix
 from ..runs.supervision import Asked
 from .doors import Button, Screen
 from .plans import PATIENCE, Discovery, Progress
+from .sieges import Sieges
 
 STINT = 4
 """Runs in a row from one spot, so that a checkpoint pays for itself."""
+SIEGE_STINT = 2
 LEAD_SHARE = 0.85
 """Of the stints, while any spot is owed tries."""
 MOST_SPOTS = 2_000
@@ -40,8 +42,12 @@ class Spot:
     openings: set[int] = field(default_factory=set)
 
     @property
+    def freshness(self) -> float:
+        return math.pow(1 + (self.uses + 3 * self.mishaps) / STINT, -1.5)
+
+    @property
     def weight(self) -> float:
-        return self.promise / math.pow(1 + (self.uses + 3 * self.mishaps) / STINT, 1.5)
+        return self.promise * self.freshness
 
     def owed(self, known: Set[int]) -> int:
         return min(self.tries, len(self.openings - known)) if self.openings else self.tries
@@ -56,24 +62,28 @@ class _Yield:
 
 
 class Spots:
-    def __init__(self, random: Random) -> None:
-        self._random = random
+    def __init__(self, random: Random, sieges: Sieges) -> None:
+        self._random, self._sieges = random, sieges
         self._spots = [Spot(Prefix(), 1)]
         self._leads: list[Spot] = []
         self._followed: set[int | Button] = set()
         """The openings and doors that have had a lead."""
         self._yields: dict[Screen | None, _Yield] = defaultdict(_Yield)
         self._spot, self._stint = self._spots[0], 0
+        self.is_siege = False
+        """Of the latest spot."""
         self._finds = 0
         """The runs that found something. What took many to find is rare, and so promises more."""
 
     def next(self, known: Set[int], runs_read: int, *, shuns_mishaps: bool) -> Spot:
         if not self._stint:
-            self._leads = [it for it in self._leads if it.owed(known)]
+            self._leads, self.is_siege = [it for it in self._leads if it.owed(known)], False
             if self._leads and self._random.random() < LEAD_SHARE:
                 owed = [it.owed(known) for it in self._leads]
                 self._spot = self._random.choices(self._leads, owed)[0]
                 self._stint = min(STINT, self._spot.owed(known))
+            elif not self._leads and (spot := self._to_besiege(shuns_mishaps)):
+                self._spot, self._stint, self.is_siege = spot, SIEGE_STINT, True
             else:
                 weights = [self._weight(it, shuns_mishaps) for it in self._spots]
                 self._spot = self._random.choices(self._spots, weights)[0]
@@ -82,6 +92,17 @@ class Spots:
         self._spot.uses += 1
         self._spot.tries -= bool(self._spot.tries)
         return self._spot
+
+    def _to_besiege(self, shuns_mishaps: bool) -> Spot | None:
+        """Each way into a screen gets its turn: they may be different levels."""
+        sieges = self._sieges
+        spots = [
+            it
+            for it in self._spots
+            if sieges.is_due(it.screen) and not (shuns_mishaps and it.mishaps)
+        ]
+        weights = [sieges.worth(it.screen) ** 2 * it.freshness for it in spots]
+        return self._random.choices(spots, weights)[0] if spots else None
 
     def _weight(self, spot: Spot, shuns_mishaps: bool) -> float:
         there = self._yields[spot.screen]
@@ -121,12 +142,15 @@ class Spots:
             self._leads.append(Spot(prefix, 0, tries=len(codes) + 1, openings=codes))
 
     def add_menus(self, origin: Spot, asked: Asked, progress: Progress) -> None:
-        if origin.menu is not None and origin.prefix.length not in progress.menus:
+        if origin.menu and (passage := progress.menus.get(origin.prefix.length)):
+            # Another level may run no other code, and yet be the one that can be won.
+            self._spots.append(Spot(prefix_of(asked, passage.position), 1, passage.to))
+        elif origin.menu:
             origin.misses += 1
             if origin.misses == _MOST_MISSES:  # It may be covered just then, and not another time.
                 self._followed.discard(origin.menu)
                 origin.tries = 0
-        for position, door in progress.menus.items():
+        for position, (door, *_) in progress.menus.items():
             if door not in self._followed:
                 self._followed.add(door)
                 prefix = prefix_of(asked, position)

@@ -49,7 +49,7 @@ class Coverage:
 
     def __init__(self) -> None:
         self._told: dict[Routine, set[int]] = {}
-        self._total = 0
+        self._total = self._asked_at = 0
         self._names: Mapping[int, str] = {}
         self._mentions, self._mentioned_by = (Mentions(), Mentions()), 0
         self._programs: set[Program] = set()
@@ -74,11 +74,19 @@ class Coverage:
                     found |= {_code(name, point): (name, point) for point in new}
         return found
 
-    def code_if_new(self, routine: Routine, known: Set[int]) -> int | None:
-        """If it has run neither here, nor in the runs whose codes are `known`."""
+    def code_if_new(self, routine: Routine, point: int = 0, *, known: Set[int]) -> int | None:
+        """If that branch was taken neither here, nor in the runs whose codes are `known`."""
         name = self._names.get(id(routine.handler))
-        code = _code(name, 0) if name and routine not in self._told else None
+        code = _code(name, point) if name and point not in self._told.get(routine, ()) else None
         return None if code in known else code
+
+    def called_lately(self, win: Window) -> list[Routine]:
+        """Since the frame in which it was last asked."""
+        run: Run | None = win.extras.get(Run)
+        if run is None:
+            return []
+        since, self._asked_at = self._asked_at, run.activity.moment
+        return [it for it, moment in run.activity.ran.items() if moment >= since]
 
     def mentions(self) -> tuple[Mentions, Mentions]:
         """Of the handlers that have run, and of all in their scripts."""
@@ -107,8 +115,10 @@ def made_up(win: Window) -> list[str]:
 def prompted(win: Window) -> list[tuple[str, int]]:
     """The handlers that input has led to, each with how often."""
     run: Run | None = win.extras.get(Run)
-    counts = run.activity.prompted.items() if run else ()
-    return [(run.activity.names.get(id(it.handler), ""), times) for it, times in counts if run]
+    if run is None:
+        return []
+    names = run.activity.names
+    return [(names.get(id(it.handler), ""), times) for it, times in run.activity.prompted.items()]
 
 
 def _code(name: str, point: int) -> int:

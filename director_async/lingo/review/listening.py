@@ -11,7 +11,7 @@ from director_async.lingo.syntax.numbered import GROUPS
 from director_async.lingo.vm.frame import Program, Routine
 from director_async.moviefile import Op
 
-_KEYBOARD = frozenset({"key", "keycode", "keypressed", "keydown", "keyup"})
+_KEYBOARD = frozenset({"key", "keycode", "keypressed", "on keydown", "on keyup"})
 _CLICKS = "mousedown", "mouseup", ""
 _PLACES = frozenset(
     {"clickloc", "mouseh", "mouseloc", "mousev", "mousechar", "mouseitem", "mouseline", "mouseword"}
@@ -22,7 +22,7 @@ _LONGEST_WORD = 24
 @dataclass
 class Mentions:
     names: set[str] = field(default_factory=set)
-    """What handlers call or ask for, in lower case."""
+    """What handlers call or ask for, and `on` with their own names, in lower case."""
     keys: set[str | int] = field(default_factory=set)
     """The characters and small numbers in those that read the keyboard."""
     words: set[str] = field(default_factory=set)
@@ -62,7 +62,7 @@ def programs_of_sprite(win: Window, number: int) -> list[Program]:
 
 @lru_cache(maxsize=16_384)
 def _mentions(routine: Routine) -> Mentions:
-    names, constants = {routine.handler.name.lower()}, set[object]()
+    names, constants = {f"on {routine.handler.name.lower()}"}, set[object]()
     before: object = None
     for op, operand in routine.handler.code:
         if op is Op.PUSH_CONSTANT:

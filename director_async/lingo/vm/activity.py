@@ -87,9 +87,7 @@ class Activity:
     def __init__(self) -> None:
         self.moment = 0
         self.ran: dict[Routine, int] = {}  # when each was last called
-        self.prompted: Counter[Routine] = (
-            Counter()
-        )  # how often input has led to each, at this marker
+        self.prompted = Counter[Routine]()  # how often input has led to each, at this marker
         self.readings: dict[tuple[Routine, str], Reading] = {}
         self.visits: dict[int, Visit] = {}  # the last to each frame of the stage's movie
         self.movie_began = self._marker = 0
