@@ -253,6 +253,10 @@ class Player:
 
         self._outside.put(post, note)
 
+    def stop_choosing(self) -> None:
+        """While it plays: the chooser is asked no more, and every choice has its usual answer."""
+        self._run.choices.chooser = None
+
     def stop(self) -> None:
         """End playback, with the usual shutdown events."""
         self._outside.put(lambda: self._run.guard.stop(Reason.STOPPED), End())

@@ -243,6 +243,8 @@ STORMS = {
     "a request in every frame": START + f"on enterFrame;if not netDone(id) then {ASK};end",
     "ten timers a second": spawning(100),
     "a timer every second": spawning(1000),
+    "a late timer that makes more": "on prepareMovie;repeat with i = 1 to 30;"
+    'timeout("other" & i).new(7000, #fired);end repeat;end;' + spawning(20),
     "one post, again and again": posting("1"),
     "timers that breed": BREEDING.format(""),
 }
@@ -255,6 +257,11 @@ CALM = {
     "a movie that is asked for again": 'on enterFrame;gotoNetMovie("hold.ls");end',
     "timers until the reply": spawning(100, "not netDone(id)"),
     "timers up to a limit": spawning(100, "n < 300"),
+    "timers up to a high limit": spawning(10, "n < 700").replace("900", "9001"),
+    "timers that fire once, much later": spawning(5, fired="t.forget()").replace("900", "9000"),
+    "timers that fire many times": spawning(
+        500, fired="t.period = t.period + 1;if t.period = 950 then t.forget()"
+    ),
     "timers that fire once": spawning(20, fired="t.forget()"),
     "a burst of timers": 'on startMovie;repeat with i = 1 to 600;timeout("t" & i).new(4000, #f);'
     "end repeat;end;on f;end",

@@ -9,7 +9,6 @@ from typing import TypeAlias, Unpack
 
 from director_async import (
     Choice,
-    Chooser,
     LimitReached,
     MovieHooks,
     Player,
@@ -28,7 +27,7 @@ from director_async.player.choosing import to_departure
 
 from . import blame
 from .detectors import Baseline, Detectors
-from .harm import Case, harm_in, watch_timers
+from .harm import Case, harm_in, timers_never_stop, watch_timers
 from .judging import play_and_judge
 from .picking import Pick, following
 from .supervision import Asked, Watch, supervise
@@ -119,10 +118,17 @@ class Subject:
         subject = Subject(scenario, schedule.frames, detectors, deadline, ends_spins, harms)
         return subject._calibrated()
 
-    def make_player(self, chooser: Chooser, sink: Sink | None = None) -> Player:
-        player = Player(self.scenario, frames=self.frames, chooser=chooser, sink=sink)
+    def make_player(self, run: Run, sink: Sink | None = None) -> Player:
+        player = Player(self.scenario, frames=self.frames, chooser=run, sink=sink)
+
+        def is_endless() -> bool:
+            """A second run finds out, in a thread with its own clock, while this one waits."""
+            departures = [it for it in run.asked if it[1] != it[0].usual]
+            case = Case(player, departures, self.frames, is_judged=True)
+            return supervise(lambda _: timers_never_stop(case), math.inf, ends_spins=False)
+
         if "storm" in self.harms:
-            watch_timers(player)
+            watch_timers(player, is_endless=is_endless)
         return player
 
     async def run(

@@ -22,6 +22,8 @@ SETTLING = 5_000
 LEAP = 90_001
 LEAPS = 40
 BETWEEN_LEAPS = 100
+TOO_MANY_TIMERS = 2_500
+"""Played on, timers that double from there are taken to have no end."""
 _NOTED = frozenset(
     {
         "early",
@@ -107,12 +109,14 @@ class Case:
         waiting = [leap]
 
         async def begin() -> None:
+            win = player.window
+            if win.time > end:
+                player.stop_choosing()  # Naming each tie among thousands of timers is slow.
             if waiting:
-                win = player.window
                 win.post(waiting.pop(), 0, after=max(0, end - win.time) + SETTLING)
 
         player.after_frame = begin
-        watch_timers(player)
+        watch_timers(player, TOO_MANY_TIMERS)
         return player, (await play_and_judge(player))[1]
 
 

@@ -1,17 +1,20 @@
 """Requests for one URL pile up, or timers multiply."""
 
-from collections import defaultdict
+import re
+from collections import defaultdict, deque
 
 from director_async import Timeout, Window
 from director_async.model.verdicts import Detected
 
-from .case import Case, hooks_of
-from .timers import MANY_TIMERS, count_timers, multiplying
+from .case import TOO_MANY_TIMERS, Case, hooks_of
+from .timers import count_timers, multiplying
 
 MOST_REQUESTS = 3
 _FEW_TIMERS = 5
 _PATIENCE = 12
 """Leaps in which there must be a new timer."""
+_MOST_AWAKE = 50
+_SERIAL = re.compile(r"\d[\da-f]*")
 
 
 async def storm(case: Case) -> list[Detected]:
@@ -68,20 +71,42 @@ async def _of_timers(case: Case) -> list[Detected]:
             last_set = time
     if count_timers(win) <= earlier_peak:
         return []
-    seen: list[set[Timeout]] = []
+    if not case.is_news("storm", (found := multiplying(win, last_set)).places):
+        return []
+    return [found] if await timers_never_stop(case) else []
 
-    def is_growing(win: Window, leaps: int) -> bool:
-        seen.append(set(win.timeouts.values()))
-        if leaps <= _PATIENCE:
-            return True
-        # Firing them all would take seconds, so those that have outlived our patience sleep.
-        for timeout in (seen[-_PATIENCE] - seen[-_PATIENCE - 1]) & seen[-1]:
-            timeout.period = 0
-        return len(seen[-1]) > len(seen[-_PATIENCE])
 
-    later, judgement = await case.played_on(is_growing, leaps=4 * MANY_TIMERS)
+async def timers_never_stop(case: Case) -> bool:
+    """Whether they go on multiplying when the run is played on, to thousands."""
+    later, judgement = await case.played_on(_Census().is_growing, leaps=4 * TOO_MANY_TIMERS)
     if isinstance(judgement.error, Detected):
-        return [multiplying(win, last_set)]
+        return True
     if later.window.ended == "error":
         case.leave_open("storm", judgement)
-    return []
+    return False
+
+
+class _Census:
+    """Firing every timer in every leap would take minutes, so of the long-lived ones with names
+    alike, all but the first sleep. If that one ends, so might they.
+    """
+
+    def __init__(self) -> None:
+        self._known: set[Timeout] = set()
+        self._births = deque[list[Timeout]]()
+        self._counts = deque[int](maxlen=_PATIENCE)
+        self._firsts: dict[str, Timeout] = {}
+        self._witnesses: set[Timeout] = set()
+
+    def is_growing(self, win: Window, leaps: int) -> bool:
+        self._births.append([it for it in win.timeouts.values() if it not in self._known])
+        self._known.update(self._births[-1])
+        self._counts.append(count_timers(win))
+        if leaps < _PATIENCE:
+            return True
+        for timeout in (it for it in self._births.popleft() if it.live):
+            family = _SERIAL.sub("", timeout.name) if len(self._firsts) < _MOST_AWAKE else ""
+            if (first := self._firsts.setdefault(family, timeout)) is not timeout:
+                timeout.period = 0
+                self._witnesses.add(first)
+        return self._counts[-1] > self._counts[0] and all(it.live for it in self._witnesses)

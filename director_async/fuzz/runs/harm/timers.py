@@ -1,5 +1,7 @@
 """Timers that multiply must be stopped while the run plays, or it would never end."""
 
+from collections.abc import Callable
+
 from director_async import Player, Window
 from director_async.model.verdicts import Detected
 
@@ -22,15 +24,19 @@ def multiplying(win: Window, last_set: float | None = None) -> Detected:
     )
 
 
-def watch_timers(player: Player) -> None:
+def watch_timers(
+    player: Player, many: int = MANY_TIMERS, is_endless: Callable[[], bool] = lambda: True
+) -> None:
     peaks: list[int] = []
     also = player.after_frame
 
     async def look() -> None:
-        if (count := count_timers(player.window)) > (peaks[-1] if peaks else MANY_TIMERS):
+        if (count := count_timers(player.window)) > (peaks[-1] if peaks else many):
             peaks.append(count)
             if len(peaks) > LEAST_RISES and count >= 2 * peaks[0]:
-                raise multiplying(player.window)
+                if is_endless():
+                    raise multiplying(player.window)
+                del peaks[:-1]
         if also is not None:
             await also()
 
