@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import time
+from itertools import pairwise
 from pathlib import Path
 
 import psutil
@@ -12,13 +13,15 @@ import pytest
 
 from director_async import Between, Click, ClickAnySprite, InputError, Schedule, explore, simulate
 from director_async.fuzz.campaign import Campaign
+from director_async.fuzz.findings.moves import moves_in, plainer
 from director_async.fuzz.runs import checkpoints
 from director_async.fuzz.runs.checkpoints import Prefix
-from director_async.fuzz.runs.playing import Subject
+from director_async.fuzz.runs.playing import Subject, answers_of
 from director_async.fuzz.settings import Settings
 from director_async.fuzz.strategies.conflicts import swaps
 from director_async.fuzz.workers import flying
 from director_async.lingo import ScriptError, deliveries, load_scenario
+from director_async.model.moves import PlayerMove
 from tests.cli.test_run import cli
 
 needs_fork = pytest.mark.skipif(not checkpoints.CAN_FORK, reason="checkpoints need a fork")
@@ -276,9 +279,9 @@ def test_an_error_that_some_play_shows_at_the_usual_timing_is_no_race():
     assert [it.race for it in report.failures] == [False]
 
 
-def screens(*sprites):
+def screens(*sprites, main=""):
     """Two held frames, with markers. A sprite is its frame, its rect and its behavior."""
-    Path("main.ls").write_text(f"global g\n{HOLD}")
+    Path("main.ls").write_text(f"global g\n{main}\n{HOLD}")
     text = 'frames = 2\ntempo = 5\nscripts = ["main.ls"]\nlabels = { game = 1, other = 2 }\n'
     for n, (frame, rect, behavior) in enumerate(sprites, 1):
         Path(f"b{n}.ls").write_text(f"global g\n{behavior}\n")
@@ -315,3 +318,56 @@ def test_it_drops_on_the_sprite_that_a_script_tests():
 def test_doing_one_thing_many_times_is_progress():
     counter = f'on mouseDown\n g = g & "x"\n if length(g) = 45 then {BREAK}\nend'
     assert finds(screens((1, [0, 0, 20, 20], counter)), 25) == [True] * 3
+
+
+def test_a_script_that_polls_the_button_sees_it_go_down_and_up():
+    scenario = load_scenario(game("on prepareFrame\n if the mouseDown then g = 1\nend"), seconds=20)
+    trials = []
+    Campaign(scenario, Settings(runs=2, strategy="uniform")).search(trials.append)
+    moves = moves_in(answers_of(trials[1].asked)).items()
+    presses = [(turn * 200, it) for turn, n in moves if (it := PlayerMove.of(n)).does != "hover"]
+    pauses = [later - time - it.delay - it.lasts for (time, it), (later, _) in pairwise(presses)]
+    assert len(pauses) > 10 and min(pauses) >= 200 and min(it.lasts for _, it in presses) >= 90
+
+
+WINNING = (
+    "".join(f"on step{n}\n step{n + 1}\nend\n" for n in range(12)) + f"on step12\n {BREAK}\nend"
+)
+
+
+def test_it_besieges_each_level_that_a_list_leads_to():
+    """All levels run the same code, and show nothing new until one of them is won."""
+    rows = 'on mouseDown\n g = the mouseV / 30 * 100\n go "other"\nend'
+    level = """property began
+        on beginSprite
+            began = the milliseconds
+        on enterFrame
+            if g = 700 and the milliseconds > began + 14000 then step0
+    """
+    doors = [(2, [n, 50, n + 20, 70], 'on mouseDown\n go "game"\nend') for n in range(0, 150, 30)]
+    scenario = screens((1, [0, 0, 200, 300], rows), (2, [0, 0, 9, 9], level), *doors, main=WINNING)
+    assert finds(scenario, 150) == [True] * 3
+
+
+def test_prospects_lie_behind_untaken_branches_of_the_scripts_that_run_there():
+    main = f"""on enterFrame
+            ticked
+            if g = 5 then step11
+            if g = 6 then go 1
+        on ticked
+        on unused
+            step0
+    {WINNING}"""
+    trials = []
+    Campaign(load_scenario(game(main), seconds=2), Settings(runs=1)).search(trials.append)
+    assert [len(it) for it in trials[0].progress.prospects.values()] == [3]
+
+
+def test_a_drag_is_shrunk_to_a_click_at_either_end():
+    key = "move", "at 0 ms", 0
+    drag = PlayerMove("drag", (1, 2), (3, 4), lasts=180, on='"piece"', onto='"slot"')
+    assert str(drag) == 'dragged from "piece" at 1,2 to "slot" at 3,4 for 180 ms'
+    assert [str(PlayerMove.of(it[key])) for it in plainer({key: drag.number}, 0)] == [
+        'clicked "piece" at 1,2',
+        'clicked "slot" at 3,4',
+    ]

@@ -42,6 +42,7 @@ _COMMON_KEYS = ("left", "right", "up", "down", "space", "return")
 _OTHER_KEYS = (*"abcdefghijklmnopqrstuvwxyz0123456789", "tab", "backspace", "escape", "enter")
 _COMMON_WORDS = ("Ada", "password", "1", "42")
 _TRIES = 6
+_HARDLY = 0.001
 _EVEN_STEPS = 2**0.5, (5**0.5 - 1) / 2
 """Their multiples spread evenly over rows, over columns and over a grid."""
 
@@ -52,27 +53,35 @@ class _Target(NamedTuple):
     """Its part that is on the stage."""
 
 
-class Hands:
-    """One stretch of play keeps to one style: a mix of everything would seldom get anywhere."""
+class _Style:
+    """One stretch of play keeps to one: a mix of everything would seldom get anywhere."""
 
+    def __init__(self, random: Random) -> None:
+        self.restlessness = random.choice((0, 0.1, 1))
+        verbs = ("drag", "hover", "key", "type", "anywhere")
+        self.liking = {verb: random.choice((0, 0.3, 1, 1, 4)) for verb in verbs}
+        self.liking["click"] = random.choice((0.2, 1, 1, 1, 1))
+        self.rests = random.choice((0, 0, 0, 0, 0.3, 0.7, 0.9))
+        self.shuns = random.choice((0, 0, 0.3, 0.6))
+        self.crowds = random.choice((0, 0.5, 1, 1))
+        """At 1, each sprite is as likely as any other. At 0, each kind is."""
+        self._goes_by_looks = random.random() < 0.5
+        self.aims = random.choice((0.2, 0.6, 0.9))
+
+    def kind_of(self, sprite: SpriteView) -> object:
+        return sprite.member if self._goes_by_looks else sprite.scripts or sprite.member
+
+
+class Hands:
     def __init__(self, random: Random, coverage: Coverage, route: Route) -> None:
         self._random, self._coverage = random, coverage
         self._code_if_new = partial(coverage.code_if_new, known=route.known)
-        self._menu = route.menu
+        self._menu, self._stays = route.menu, route.siege is not None
         # A run about timing has to get through the menus.
         self._odds = {} if route.is_about_timing or random.random() < 0.1 else route.odds
-        self._restlessness = random.choice((0, 0.1, 1))
-        if route.siege:
-            self._odds, self._restlessness = dict.fromkeys(route.odds, 0.001), 0
-        verbs = ("drag", "hover", "key", "type", "anywhere")
-        self._liking = {verb: random.choice((0, 0.3, 1, 1, 4)) for verb in verbs}
-        self._liking["click"] = random.choice((0.2, 1, 1, 1, 1))
-        self._rests = random.choice((0, 0, 0, 0, 0.3, 0.7, 0.9))
-        self._shuns = random.choice((0, 0, 0.3, 0.6))
-        self._crowds = random.choice((0, 0.5, 1, 1))
-        """At 1, each sprite is as likely as any other. At 0, each set of scripts is."""
-        self._goes_by_looks = random.random() < 0.5
-        self._aims = random.choice((0.2, 0.6, 0.9))
+        if self._stays:
+            self._odds = dict.fromkeys(route.odds, _HARDLY)
+        self._style = _Style(random)
         self._tastes: dict[object, float] = {}
         self._tried: Counter[int] = Counter()
         self._spent: set[Program] = set()
@@ -86,7 +95,7 @@ class Hands:
     def move(self, stage: Window) -> PlayerMove | None:
         random = self._random
         self._busy, self.openings, self.pressed = self._busy - 1, set(), None
-        if self._busy > 0 or (self._has_looked and random.random() < self._rests):
+        if self._busy > 0 or (self._has_looked and random.random() < self._style.rests):
             return None
         others = [it for it in stage.windows.values() if it.shown]
         win = random.choice([stage, *others, *others])
@@ -151,11 +160,11 @@ class Hands:
         for _ in range(_TRIES):
             if (move := self._by_style()) is None or (its := self._odds_of(move)) == 1:
                 return move
-            if self._random.random() < its * self._restlessness:
+            if self._random.random() < its * self._style.restlessness:
                 return move
             doors.append(move)
             odds.append(its)
-        return self._random.choices(doors, odds)[0]
+        return None if self._stays else self._random.choices(doors, odds)[0]
 
     def _odds_of(self, move: PlayerMove) -> float:
         return min((self._odds.get(it, 1) for it in self._pressed_by(move)), default=1)
@@ -169,23 +178,20 @@ class Hands:
         view, names = self._view, self._coverage.mentions()[0].names
         is_pointed = not _POINTER.isdisjoint(names)
         is_dragged = is_pointed or not _DRAGGING.isdisjoint(names)
+        dragging = 8 if is_pointed and self._is_polled() else 2.5 if is_dragged else 0.2
         is_open = is_pointed or not _BUTTON.isdisjoint(names) or "mouse" in "".join(view.hears)
         has_keys = "key" in "".join(view.hears) or not _POLLED_KEYS.isdisjoint(names)
         has_keys |= any(f"{it}down" in names for it in MODIFIERS)
         has_field = view.focus is not None
         options: list[tuple[str, float, Callable[[], PlayerMove | None]]] = [
             ("click", 6, lambda: self._mouse(self._kind_of_click(), self._button())),
-            (
-                "drag",
-                8 if is_pointed and self._is_polled() else 2.5 if is_dragged else 0.2,
-                lambda: self._mouse("drag", self._button()),
-            ),
+            ("drag", dragging, lambda: self._mouse("drag", self._button())),
             ("hover", 0.6 if is_pointed else 0.2, lambda: self._mouse("hover", self._anywhere())),
             ("anywhere", 1.5 if is_open else 0.2, self._press_anywhere),
             ("key", 3 if has_keys else 0.5 * has_field, self._key),
             ("type", 2 if has_field else 0.3 * has_keys, self._type),
         ]
-        weights = [weight * self._liking[verb] for verb, weight, _ in options]
+        weights = [weight * self._style.liking[verb] for verb, weight, _ in options]
         return self._random.choices(options, weights)[0][2]()
 
     def _kind_of_click(self) -> Verb:
@@ -204,14 +210,15 @@ class Hands:
         elif verb == "double-click":
             lasts = 120
         elif verb != "hover":
-            lasts = random.choice((*[90 if self._is_polled() else 0, 50, 90] * 6, 180, 700))
+            brief = (90, 120, 150) if self._is_polled() else (0, 50, 90)
+            lasts = random.choice((*brief * 6, 180, 700))
         delay = random.randrange(_MS) if random.random() < 0.1 else 0
         on, onto = (_label(it and self._hit(it)) for it in (point, end))
         return PlayerMove(verb, point, end, "", lasts, delay, on, onto, self._window)
 
     def _destination(self, start: Point) -> Point:
         random, (width, height) = self._random, self._view.size
-        if random.random() < self._aims and (point := self._tested()):
+        if random.random() < self._style.aims and (point := self._tested()):
             return point
         if (draw := random.random()) < 0.2:
             x, y = (it + random.randint(-60, 60) for it in start)
@@ -228,12 +235,12 @@ class Hands:
     def _button(self) -> Point:
         """On a sprite that takes the mouse, if there is one."""
         buttons = [it for it in self._targets if it.sprite.clickable or it.sprite.editable]
-        kinds = [self._kind_of(it.sprite) for it in buttons]
+        kinds = [self._style.kind_of(it.sprite) for it in buttons]
         sizes = Counter(kinds)
         screen = screen_of(self._win)
         weights = [
             self._taste(kind)
-            * sizes[kind] ** (self._crowds - 1)
+            * sizes[kind] ** (self._style.crowds - 1)
             * self._odds.get((screen, it.sprite.channel), 1)
             for it, kind in zip(buttons, kinds, strict=True)
         ]
@@ -242,17 +249,14 @@ class Hands:
                 return point
         return self._anywhere()
 
-    def _kind_of(self, sprite: SpriteView) -> object:
-        return sprite.member if self._goes_by_looks else sprite.scripts or sprite.member
-
     def _taste(self, kind: object) -> float:
         """A button that quits or restarts would end most long stretches."""
         if kind not in self._tastes:
-            self._tastes[kind] = 0.01 if self._random.random() < self._shuns else 1
+            self._tastes[kind] = 0.01 if self._random.random() < self._style.shuns else 1
         return self._tastes[kind]
 
     def _anywhere(self) -> Point:
-        if self._random.random() < self._aims / 2 and (point := self._tested()):
+        if self._random.random() < self._style.aims / 2 and (point := self._tested()):
             return point
         if self._targets and self._random.random() < 0.8:
             return self._inside(self._random.choice(self._targets).box)

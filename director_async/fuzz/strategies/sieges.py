@@ -13,6 +13,8 @@ SHORTEST_SIEGE = 80
 """In turns."""
 _HALF_THE_PLAY = 10
 """A screen with so many prospects to itself gets half of the time."""
+_MOST_WORTH = 40
+"""Or code that nothing can reach would take all of it."""
 
 
 class Sieges:
@@ -42,4 +44,5 @@ class Sieges:
 
     def is_due(self, screen: Screen | None) -> bool:
         """Whether sieges have had less time than that screen would justify."""
-        return self._turns[True] * _HALF_THE_PLAY < self._turns[False] * self.worth(screen)
+        worth = min(self.worth(screen), _MOST_WORTH)
+        return self._turns[True] * _HALF_THE_PLAY < self._turns[False] * worth
