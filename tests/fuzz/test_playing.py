@@ -337,12 +337,12 @@ WINNING = (
 
 def test_it_besieges_each_level_that_a_list_leads_to():
     """All levels run the same code, and show nothing new until one of them is won."""
-    rows = 'on mouseDown\n g = the mouseV / 30 * 100\n go "other"\nend'
+    rows = 'on mouseDown\n g = the mouseV / 60 * 100\n go "other"\nend'
     level = """property began
         on beginSprite
             began = the milliseconds
         on enterFrame
-            if g = 700 and the milliseconds > began + 14000 then step0
+            if g = 300 and the milliseconds > began + 14000 then step0
     """
     doors = [(2, [n, 50, n + 20, 70], 'on mouseDown\n go "game"\nend') for n in range(0, 150, 30)]
     scenario = screens((1, [0, 0, 200, 300], rows), (2, [0, 0, 9, 9], level), *doors, main=WINNING)

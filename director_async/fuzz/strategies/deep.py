@@ -218,10 +218,11 @@ class Deep:
             self._known = self._known.union(*(it.found for it in news))
             self._sieges.learn(progress.prospects, self._known)
         if origin is not None:
-            self._sieges.count(length - route.prefix.length, is_siege=route.siege is not None)
+            self._sieges.count(progress.doors.turns, route.siege)
             self._spots.review(origin, length, news, is_mishap=bool(trial.gaps or trial.signature))
-            self._spots.add_menus(origin, asked, progress)
+            self._spots.review_menu(origin, asked, progress)
             self._spots.add_openings(asked, progress, self._known)
+        self._spots.add_menus(asked, progress)
         if not news:
             return
         is_play = route.is_kept or origin is not None or not trial.number

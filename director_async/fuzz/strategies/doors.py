@@ -32,12 +32,14 @@ class Doors:
     paid: Counter[Button] = field(default_factory=Counter)
     finds: Counter[Screen] = field(default_factory=Counter)
     """The turns that showed something new, after the first on that screen."""
+    turns: Counter[Screen] = field(default_factory=Counter)
 
     def add(self, other: "Doors") -> None:
         self.pressed.update(other.pressed)
         self.left_by.update(other.left_by)
         self.paid.update(other.paid)
         self.finds.update(other.finds)
+        self.turns.update(other.turns)
 
     def odds(self) -> dict[Button, float]:
         """For each button that mostly leads off its screen, how readily to press it again."""
@@ -91,4 +93,5 @@ class DoorLog:
             self.doors.paid.update(self._unpaid)
             self._unpaid.clear()
             self.doors.finds[screen] += screen == self.screen
+        self.doors.turns[screen] += 1
         self.screen = screen

@@ -36,7 +36,6 @@ _VERBS: dict[str, Verb] = {
 _POINTER = frozenset({"mouseh", "mousev", "mouseloc", "rollover", "mousecast", "mousemember"})
 _DRAGGING = frozenset({"intersects", "moveablesprite"})
 _BUTTON = frozenset({"stilldown", "clickon", "clickloc", "lastclick"})
-_POLLED_BUTTON = frozenset({"mousedown", "mouseup"})
 _POLLED_KEYS = frozenset({"keypressed", "lastkey"})
 _COMMON_KEYS = ("left", "right", "up", "down", "space", "return")
 _OTHER_KEYS = (*"abcdefghijklmnopqrstuvwxyz0123456789", "tab", "backspace", "escape", "enter")
@@ -56,17 +55,19 @@ class _Target(NamedTuple):
 class _Style:
     """One stretch of play keeps to one: a mix of everything would seldom get anywhere."""
 
-    def __init__(self, random: Random) -> None:
+    def __init__(self, random: Random, *, is_siege: bool) -> None:
         self.restlessness = random.choice((0, 0.1, 1))
         verbs = ("drag", "hover", "key", "type", "anywhere")
         self.liking = {verb: random.choice((0, 0.3, 1, 1, 4)) for verb in verbs}
         self.liking["click"] = random.choice((0.2, 1, 1, 1, 1))
         self.rests = random.choice((0, 0, 0, 0, 0.3, 0.7, 0.9))
         self.shuns = random.choice((0, 0, 0.3, 0.6))
-        self.crowds = random.choice((0, 0.5, 1, 1))
+        self._goes_by_looks = random.random() < (0.6 if is_siege else 0.2)
+        self.crowds = 0 if self._goes_by_looks else random.choice((0, 0.5, 1, 1))
         """At 1, each sprite is as likely as any other. At 0, each kind is."""
-        self._goes_by_looks = random.random() < 0.5
         self.aims = random.choice((0.2, 0.6, 0.9))
+        if is_siege:  # It keeps to the screen by its doors, and there is work to do.
+            self.restlessness = self.rests = self.shuns = 0
 
     def kind_of(self, sprite: SpriteView) -> object:
         return sprite.member if self._goes_by_looks else sprite.scripts or sprite.member
@@ -81,7 +82,7 @@ class Hands:
         self._odds = {} if route.is_about_timing or random.random() < 0.1 else route.odds
         if self._stays:
             self._odds = dict.fromkeys(route.odds, _HARDLY)
-        self._style = _Style(random)
+        self._style = _Style(random, is_siege=self._stays)
         self._tastes: dict[object, float] = {}
         self._tried: Counter[int] = Counter()
         self._spent: set[Program] = set()
@@ -112,7 +113,7 @@ class Hands:
 
     def _is_polled(self) -> bool:
         """A script that looks at the button once a frame must find it down, and then up."""
-        return not _POLLED_BUTTON.isdisjoint(self._coverage.mentions()[0].names)
+        return self._coverage.mentions()[0].polls_button
 
     def _untried(self) -> PlayerMove | None:
         """Something that would run a handler which no run has."""
@@ -178,8 +179,9 @@ class Hands:
         view, names = self._view, self._coverage.mentions()[0].names
         is_pointed = not _POINTER.isdisjoint(names)
         is_dragged = is_pointed or not _DRAGGING.isdisjoint(names)
-        dragging = 8 if is_pointed and self._is_polled() else 2.5 if is_dragged else 0.2
+        dragging = 16 if is_pointed and self._is_polled() else 2.5 if is_dragged else 0.2
         is_open = is_pointed or not _BUTTON.isdisjoint(names) or "mouse" in "".join(view.hears)
+        is_open |= self._is_polled()
         has_keys = "key" in "".join(view.hears) or not _POLLED_KEYS.isdisjoint(names)
         has_keys |= any(f"{it}down" in names for it in MODIFIERS)
         has_field = view.focus is not None
@@ -198,7 +200,7 @@ class Hands:
         draw, names = self._random.random(), self._coverage.mentions()[0].names
         if draw < 0.15 and "doubleclick" in names:
             return "double-click"
-        return "right-click" if draw > 0.9 and "on rightmousedown" in names else "click"
+        return "right-click" if draw > 0.9 and "rightmousedown" in names else "click"
 
     def _press_anywhere(self) -> PlayerMove:
         return self._mouse("drag" if self._random.random() < 0.3 else "click", self._anywhere())

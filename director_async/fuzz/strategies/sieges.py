@@ -8,21 +8,22 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Set
 
 from .doors import Screen
+from .plans import Siege
 
 SHORTEST_SIEGE = 80
 """In turns."""
 _HALF_THE_PLAY = 10
-"""A screen with so many prospects to itself gets half of the time."""
-_MOST_WORTH = 40
-"""Or code that nothing can reach would take all of it."""
+"""A screen with so many prospects to itself deserves half of the play."""
+_MOST_SHARE = 0.8
+"""Of the play. Or code that nothing can reach would take all of it."""
 
 
 class Sieges:
     def __init__(self) -> None:
         self._prospects: dict[Screen, set[int]] = defaultdict(set)
         self._worth: dict[Screen | None, float] = {}
-        self._turns = {True: 0, False: 0}
-        """Played so far, by whether in a siege."""
+        self._turns = Counter[Screen | None]()
+        self._turns_in_all = self._turns_in_sieges = 0
 
     def learn(self, prospects: Mapping[Screen, Set[int]], known: Set[int]) -> None:
         for screen, codes in prospects.items():
@@ -36,13 +37,17 @@ class Sieges:
             for screen, codes in self._prospects.items()
         }
 
-    def count(self, turns: int, *, is_siege: bool) -> None:
-        self._turns[is_siege] += turns
+    def count(self, turns: Counter[Screen], siege: Siege | None) -> None:
+        """Of one stretch of play. A siege counts whole, as some screens pass by themselves."""
+        self._turns.update({siege.screen: max(turns.total(), siege.turns)} if siege else turns)
+        self._turns_in_all += turns.total()
+        self._turns_in_sieges += turns.total() if siege else 0
 
     def worth(self, screen: Screen | None) -> float:
         return self._worth.get(screen, 0)
 
     def is_due(self, screen: Screen | None) -> bool:
-        """Whether sieges have had less time than that screen would justify."""
-        worth = min(self.worth(screen), _MOST_WORTH)
-        return self._turns[True] * _HALF_THE_PLAY < self._turns[False] * worth
+        """Whether it has had less of the play than it deserves."""
+        share = self.worth(screen) / (self.worth(screen) + _HALF_THE_PLAY)
+        has_room = self._turns_in_sieges < _MOST_SHARE * self._turns_in_all
+        return has_room and self._turns[screen] < share * self._turns_in_all

@@ -141,7 +141,7 @@ class Spots:
             prefix = prefix_of(asked, position)
             self._leads.append(Spot(prefix, 0, tries=len(codes) + 1, openings=codes))
 
-    def add_menus(self, origin: Spot, asked: Asked, progress: Progress) -> None:
+    def review_menu(self, origin: Spot, asked: Asked, progress: Progress) -> None:
         if origin.menu and (passage := progress.menus.get(origin.prefix.length)):
             # Another level may run no other code, and yet be the one that can be won.
             self._spots.append(Spot(prefix_of(asked, passage.position), 1, passage.to))
@@ -150,6 +150,8 @@ class Spots:
             if origin.misses == _MOST_MISSES:  # It may be covered just then, and not another time.
                 self._followed.discard(origin.menu)
                 origin.tries = 0
+
+    def add_menus(self, asked: Asked, progress: Progress) -> None:
         for position, (door, *_) in progress.menus.items():
             if door not in self._followed:
                 self._followed.add(door)

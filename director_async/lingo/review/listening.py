@@ -8,10 +8,12 @@ from director_async import Window
 from director_async.lingo.context import Context, context_of
 from director_async.lingo.stage.channels import Channel
 from director_async.lingo.syntax.numbered import GROUPS
+from director_async.lingo.vm.flow import outline
 from director_async.lingo.vm.frame import Program, Routine
 from director_async.moviefile import Op
 
-_KEYBOARD = frozenset({"key", "keycode", "keypressed", "on keydown", "on keyup"})
+_KEYBOARD = frozenset({"key", "keycode", "keypressed", "keydown", "keyup"})
+_BUTTON = frozenset({"mousedown", "mouseup"})
 _CLICKS = "mousedown", "mouseup", ""
 _PLACES = frozenset(
     {"clickloc", "mouseh", "mouseloc", "mousev", "mousechar", "mouseitem", "mouseline", "mouseword"}
@@ -22,17 +24,20 @@ _LONGEST_WORD = 24
 @dataclass
 class Mentions:
     names: set[str] = field(default_factory=set)
-    """What handlers call or ask for, and `on` with their own names, in lower case."""
+    """What handlers call or ask for, in lower case."""
     keys: set[str | int] = field(default_factory=set)
     """The characters and small numbers in those that read the keyboard."""
     words: set[str] = field(default_factory=set)
     """The short strings in those that read a field."""
+    polls_button: bool = False
+    """One that is not for a mouse event asks whether the button is down."""
 
     def add(self, routines: Iterable[Routine]) -> None:
         for each in map(_mentions, routines):
             self.names |= each.names
             self.keys |= each.keys
             self.words |= each.words
+            self.polls_button |= each.polls_button
 
 
 def programs_in(ctx: Context, channel: Channel) -> list[Program]:
@@ -62,7 +67,7 @@ def programs_of_sprite(win: Window, number: int) -> list[Program]:
 
 @lru_cache(maxsize=16_384)
 def _mentions(routine: Routine) -> Mentions:
-    names, constants = {f"on {routine.handler.name.lower()}"}, set[object]()
+    names, constants = {routine.handler.name.lower()}, set[object]()
     before: object = None
     for op, operand in routine.handler.code:
         if op is Op.PUSH_CONSTANT:
@@ -82,4 +87,6 @@ def _mentions(routine: Routine) -> Mentions:
         keys += (it for it in texts if len(it) == 1)
         keys += (it for it in constants if isinstance(it, int) and 0 <= it < 128)
     words = [it for it in texts if "text" in names and it.isprintable()]
-    return Mentions(names, set(keys), set(words))
+    may_poll = not _BUTTON.isdisjoint(names) and "mouse" not in routine.handler.name.lower()
+    polls_button = may_poll and any(_BUTTON & it.asks for it in outline(routine).statements)
+    return Mentions(names, set(keys), set(words), polls_button)
