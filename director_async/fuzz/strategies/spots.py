@@ -14,7 +14,6 @@ from .sieges import Sieges
 
 STINT = 4
 """Runs in a row from one spot, so that a checkpoint pays for itself."""
-SIEGE_STINT = 2
 LEAD_SHARE = 0.85
 """Of the stints, while any spot is owed tries."""
 MOST_SPOTS = 2_000
@@ -23,6 +22,8 @@ _RICH_RUN = 8
 """A run that finds so many branches counts as a whole success for its screen."""
 _PLACES_OF_A_MENU = 24
 _MOST_MISSES = 8
+_PROMISE_OF_A_LEVEL = 4
+"""As much as a handful of new handlers."""
 
 
 @dataclass
@@ -42,12 +43,8 @@ class Spot:
     openings: set[int] = field(default_factory=set)
 
     @property
-    def freshness(self) -> float:
-        return math.pow(1 + (self.uses + 3 * self.mishaps) / STINT, -1.5)
-
-    @property
     def weight(self) -> float:
-        return self.promise * self.freshness
+        return self.promise / math.pow(1 + (self.uses + 3 * self.mishaps) / STINT, 1.5)
 
     def owed(self, known: Set[int]) -> int:
         return min(self.tries, len(self.openings - known)) if self.openings else self.tries
@@ -83,7 +80,7 @@ class Spots:
                 self._spot = self._random.choices(self._leads, owed)[0]
                 self._stint = min(STINT, self._spot.owed(known))
             elif not self._leads and (spot := self._to_besiege(shuns_mishaps)):
-                self._spot, self._stint, self.is_siege = spot, SIEGE_STINT, True
+                self._spot, self._stint, self.is_siege = spot, 1, True
             else:
                 weights = [self._weight(it, shuns_mishaps) for it in self._spots]
                 self._spot = self._random.choices(self._spots, weights)[0]
@@ -94,14 +91,13 @@ class Spots:
         return self._spot
 
     def _to_besiege(self, shuns_mishaps: bool) -> Spot | None:
-        """Each way into a screen gets its turn: they may be different levels."""
         sieges = self._sieges
         spots = [
             it
             for it in self._spots
             if sieges.is_due(it.screen) and not (shuns_mishaps and it.mishaps)
         ]
-        weights = [sieges.worth(it.screen) ** 2 * it.freshness for it in spots]
+        weights = [sieges.worth(it.screen) ** 2 * it.weight for it in spots]
         return self._random.choices(spots, weights)[0] if spots else None
 
     def _weight(self, spot: Spot, shuns_mishaps: bool) -> float:
@@ -144,7 +140,8 @@ class Spots:
     def review_menu(self, origin: Spot, asked: Asked, progress: Progress) -> None:
         if origin.menu and (passage := progress.menus.get(origin.prefix.length)):
             # Another level may run no other code, and yet be the one that can be won.
-            self._spots.append(Spot(prefix_of(asked, passage.position), 1, passage.to))
+            promise = _PROMISE_OF_A_LEVEL * self._finds
+            self._spots.append(Spot(prefix_of(asked, passage.position), promise, passage.to))
         elif origin.menu:
             origin.misses += 1
             if origin.misses == _MOST_MISSES:  # It may be covered just then, and not another time.
