@@ -19,7 +19,7 @@ from .exhaustive import FaultSequences
 from .guided import Guided, Parent
 from .plans import PATIENCE, Plan, Route, Sampling, Siege, Trial
 from .sieges import SHORTEST_SIEGE, Sieges
-from .spots import Spot, Spots, prefix_of
+from .spots import STINT, Spot, Spots, prefix_of
 from .tactics import Dice, stalling
 
 TIMING_SHARE = 0.3
@@ -153,7 +153,7 @@ class Deep:
         is_new_game = not spot.prefix.length and self._random.random() < 0.5
         sampling = Sampling.SEED if is_new_game else Sampling.USUAL
         if self._spots.is_siege:
-            siege = Siege(spot.screen, max(self._patience(), SHORTEST_SIEGE))
+            siege = Siege(spot.screen, SHORTEST_SIEGE * (1 + int(spot.uses) // STINT))
             return Plan(number, answers, sampling, Route(spot.prefix, PATIENCE, siege=siege))
         menu = None if spot.menu is None else (spot.menu[1], spot.tries)
         patience = PATIENCE if menu else self._patience()
@@ -222,7 +222,7 @@ class Deep:
             self._spots.review(origin, length, news, is_mishap=bool(trial.gaps or trial.signature))
             self._spots.review_menu(origin, asked, progress)
             self._spots.add_openings(asked, progress, self._known)
-        self._spots.add_menus(asked, progress)
+        self._spots.add_menus(origin, asked, progress)
         if not news:
             return
         is_play = route.is_kept or origin is not None or not trial.number

@@ -62,12 +62,13 @@ class _Style:
         self.liking["click"] = random.choice((0.2, 1, 1, 1, 1))
         self.rests = random.choice((0, 0, 0, 0, 0.3, 0.7, 0.9))
         self.shuns = random.choice((0, 0, 0.3, 0.6))
-        self._goes_by_looks = random.random() < (0.6 if is_siege else 0.2)
+        self._goes_by_looks = random.random() < (0.8 if is_siege else 0.2)
         self.crowds = 0 if self._goes_by_looks else random.choice((0, 0.5, 1, 1))
         """At 1, each sprite is as likely as any other. At 0, each kind is."""
         self.aims = random.choice((0.2, 0.6, 0.9))
         if is_siege:  # It keeps to the screen by its doors, and there is work to do.
             self.restlessness = self.rests = self.shuns = 0
+            self.liking = dict.fromkeys(self.liking, 1)
 
     def kind_of(self, sprite: SpriteView) -> object:
         return sprite.member if self._goes_by_looks else sprite.scripts or sprite.member
@@ -179,7 +180,9 @@ class Hands:
         view, names = self._view, self._coverage.mentions()[0].names
         is_pointed = not _POINTER.isdisjoint(names)
         is_dragged = is_pointed or not _DRAGGING.isdisjoint(names)
-        dragging = 16 if is_pointed and self._is_polled() else 2.5 if is_dragged else 0.2
+        # Scripts that watch both the button and the pointer move their own pieces.
+        moves_pieces = self._stays and is_pointed and self._is_polled()
+        dragging = 24 if moves_pieces else 2.5 if is_dragged else 0.2
         is_open = is_pointed or not _BUTTON.isdisjoint(names) or "mouse" in "".join(view.hears)
         is_open |= self._is_polled()
         has_keys = "key" in "".join(view.hears) or not _POLLED_KEYS.isdisjoint(names)

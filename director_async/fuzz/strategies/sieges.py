@@ -14,7 +14,7 @@ SHORTEST_SIEGE = 80
 """In turns."""
 _HALF_THE_PLAY = 10
 """A screen with so many prospects to itself deserves half of the play."""
-_MOST_SHARE = 0.8
+_MOST_SHARE = 0.75
 """Of the play. Or code that nothing can reach would take all of it."""
 
 

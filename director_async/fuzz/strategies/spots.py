@@ -1,7 +1,7 @@
 """The moments from which a movie may be played on, and which of them to use next."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Set
 from dataclasses import dataclass, field
 from random import Random
@@ -22,6 +22,7 @@ _RICH_RUN = 8
 """A run that finds so many branches counts as a whole success for its screen."""
 _PLACES_OF_A_MENU = 24
 _MOST_MISSES = 8
+_MOST_LEADS = 3
 _PROMISE_OF_A_LEVEL = 4
 """As much as a handful of new handlers."""
 
@@ -63,8 +64,10 @@ class Spots:
         self._random, self._sieges = random, sieges
         self._spots = [Spot(Prefix(), 1)]
         self._leads: list[Spot] = []
-        self._followed: set[int | Button] = set()
-        """The openings and doors that have had a lead."""
+        self._leads_to = Counter[int]()
+        """How many each opening has had. A button may be covered at one time, and not another."""
+        self._menus: dict[Button, Prefix | None] = {}
+        """Those that have had a lead, each with another way to it."""
         self._yields: dict[Screen | None, _Yield] = defaultdict(_Yield)
         self._spot, self._stint = self._spots[0], 0
         self.is_siege = False
@@ -130,10 +133,11 @@ class Spots:
     def add_openings(self, asked: Asked, progress: Progress, known: Set[int]) -> None:
         """A click on one button leaves the screen, and so the others there untried."""
         by_position = defaultdict(set)
-        for code in progress.openings.keys() - known - self._followed:
-            by_position[progress.openings[code]].add(code)
+        for code in progress.openings.keys() - known:
+            if self._leads_to[code] < _MOST_LEADS:
+                by_position[progress.openings[code]].add(code)
         for position, codes in sorted(by_position.items()):
-            self._followed.update(codes)
+            self._leads_to.update(codes)
             prefix = prefix_of(asked, position)
             self._leads.append(Spot(prefix, 0, tries=len(codes) + 1, openings=codes))
 
@@ -144,16 +148,21 @@ class Spots:
             self._spots.append(Spot(prefix_of(asked, passage.position), promise, passage.to))
         elif origin.menu:
             origin.misses += 1
-            if origin.misses == _MOST_MISSES:  # It may be covered just then, and not another time.
-                self._followed.discard(origin.menu)
+            if origin.misses == _MOST_MISSES:
                 origin.tries = 0
+                if prefix := self._menus.pop(origin.menu, None):
+                    self._add_menu(origin.menu, prefix)
 
-    def add_menus(self, asked: Asked, progress: Progress) -> None:
-        for position, (door, *_) in progress.menus.items():
-            if door not in self._followed:
-                self._followed.add(door)
-                prefix = prefix_of(asked, position)
-                self._leads.append(Spot(prefix, 0, tries=_PLACES_OF_A_MENU, menu=door))
+    def add_menus(self, origin: Spot | None, asked: Asked, progress: Progress) -> None:
+        for position, (menu, *_) in progress.menus.items():
+            if menu not in self._menus:
+                self._add_menu(menu, prefix_of(asked, position))
+            elif not (origin and origin.menu):
+                self._menus[menu] = prefix_of(asked, position)
+
+    def _add_menu(self, menu: Button, prefix: Prefix) -> None:
+        self._menus[menu] = None
+        self._leads.append(Spot(prefix, 0, tries=_PLACES_OF_A_MENU, menu=menu))
 
 
 def prefix_of(asked: Asked, length: int) -> Prefix:
