@@ -257,8 +257,10 @@ CALM = {
     "a movie that is asked for again": 'on enterFrame;gotoNetMovie("hold.ls");end',
     "timers until the reply": spawning(100, "not netDone(id)"),
     "timers up to a limit": spawning(100, "n < 300"),
-    "timers up to a high limit": spawning(10, "n < 700").replace("900", "9001"),
-    "timers that fire once, much later": spawning(5, fired="t.forget()").replace("900", "9000"),
+    "timers up to a high limit": spawning(50, "n < 700"),
+    "timers that another stops": spawning(100).replace('"spawn"', '"timer3"')
+    + ';on prepareMovie;timeout("timer1").new(999, #fired);timeout("timer2").new(999, #check);end;'
+    'on check;if n > 300 then timeout("timer3").forget();end',
     "timers that fire many times": spawning(
         500, fired="t.period = t.period + 1;if t.period = 950 then t.forget()"
     ),
@@ -277,6 +279,16 @@ def test_a_storm(write, shape):
 @pytest.mark.parametrize("shape", CALM)
 def test_no_storm(write, shape):
     assert harm(write(CALM[shape]), 5000) == []
+
+
+@pytest.mark.parametrize(
+    "script",
+    [spawning(10, "n < 700"), spawning(5, fired="t.forget()").replace("900", "9000")],
+    ids=["up to a limit", "each fires once"],
+)
+def test_a_run_that_is_stopped_for_timers_that_level_off_is_not_judged(write, script):
+    judgement = slow_run(write(script), 5000).judgement
+    assert judgement.verdict == "inconclusive" and "level off" in str(judgement.gaps[0])
 
 
 READ = "g = netTextResult(id)"

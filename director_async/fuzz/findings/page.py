@@ -24,7 +24,7 @@ from director_async.traces.page.sources import Source
 from ..runs.blame import headline, signature
 from ..runs.inputs import inputs_of
 from ..runs.judging import play_and_judge
-from ..runs.playing import Run, Subject, play_schedule
+from ..runs.playing import Subject, play_schedule
 
 STAGED_RECORDS = 20_000
 """Only this many before the failure get a stage."""
@@ -94,8 +94,7 @@ class _Watcher:
         if isinstance(saved, Recording):
             self.player = Player(scenario, replay=saved, sink=self._hear)
         else:
-            run = Run(Replayer(saved).choose)
-            self.player = Subject.of(scenario, saved).make_player(run, self._hear)
+            self.player = Subject.of(scenario, saved).make_player(Replayer(saved), self._hear)
         self._hooks = scenario.movies[0].hooks
         self._since, self._until = since, until
         self._stages: dict[int, StageView] = {}

@@ -9,6 +9,7 @@ from typing import TypeAlias, Unpack
 
 from director_async import (
     Choice,
+    Chooser,
     LimitReached,
     MovieHooks,
     Player,
@@ -22,12 +23,12 @@ from director_async.engine.kernel.lazy import on_first_use
 from director_async.model.scenario import ScenarioKeywords
 from director_async.model.schedule import Departure, Key, Schedule
 from director_async.model.times import microseconds
-from director_async.model.verdicts import Judgement
+from director_async.model.verdicts import Detected, Judgement
 from director_async.player.choosing import to_departure
 
 from . import blame
 from .detectors import Baseline, Detectors
-from .harm import Case, harm_in, timers_never_stop, watch_timers
+from .harm import Case, harm_in, upheld, watch_timers
 from .judging import play_and_judge
 from .picking import Pick, following
 from .supervision import Asked, Watch, supervise
@@ -118,17 +119,10 @@ class Subject:
         subject = Subject(scenario, schedule.frames, detectors, deadline, ends_spins, harms)
         return subject._calibrated()
 
-    def make_player(self, run: Run, sink: Sink | None = None) -> Player:
-        player = Player(self.scenario, frames=self.frames, chooser=run, sink=sink)
-
-        def is_endless() -> bool:
-            """A second run finds out, in a thread with its own clock, while this one waits."""
-            departures = [it for it in run.asked if it[1] != it[0].usual]
-            case = Case(player, departures, self.frames, is_judged=True)
-            return supervise(lambda _: timers_never_stop(case), math.inf, ends_spins=False)
-
+    def make_player(self, chooser: Chooser, sink: Sink | None = None) -> Player:
+        player = Player(self.scenario, frames=self.frames, chooser=chooser, sink=sink)
         if "storm" in self.harms:
-            watch_timers(player, is_endless=is_endless)
+            watch_timers(player)
         return player
 
     async def run(
@@ -151,13 +145,17 @@ class Subject:
         if self.detectors.names and run.result and is_judged:
             run.judgement = Judgement(self.detectors.inspect(run.result))
         if self.harms:
-            case = Case(player, run.departures, self.frames, is_judged, reported())
+            case = Case(
+                player, run.departures, self.frames, is_judged, reported(), bool(self.focus)
+            )
             await self._look_for_harm(run, case)
         run.seconds = watch.seconds()
         return run
 
     async def _look_for_harm(self, run: Run, case: Case) -> None:
         focus, (error, gaps) = self.focus, run.judgement
+        if isinstance(error, Detected) and error.kind == "storm" and not await upheld(case, error):
+            error = None
         found = await harm_in(case, [it for it in self.harms if not focus or it == focus[0]])
         if focus:
             found = [it for it in found if blame.signature(it) == focus]

@@ -221,7 +221,7 @@ class Deep:
             self._sieges.count(progress.doors.turns, route.siege)
             self._spots.review(origin, length, news, is_mishap=bool(trial.gaps or trial.signature))
             self._spots.review_menu(origin, asked, progress)
-            self._spots.add_openings(asked, progress, self._known)
+            self._spots.add_openings(origin, asked, progress, self._known)
         self._spots.add_menus(origin, asked, progress)
         if not news:
             return

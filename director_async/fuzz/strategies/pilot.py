@@ -120,7 +120,7 @@ class Pilot:
             self._last_news = max(self._last_news, turn - route.patience // 2)
         is_waiting = turn - self._last_news < route.patience or self._position < self._stays_until
         if route.siege and route.siege.screen == self._door_log.screen:
-            is_waiting |= self._position < route.prefix.length + route.siege.turns
+            is_waiting |= self._door_log.doors.turns.total() <= route.siege.turns
         if not is_waiting or turn >= LAST_TURN:
             if not route.may_leave:
                 return 0

@@ -64,8 +64,8 @@ class Spots:
         self._random, self._sieges = random, sieges
         self._spots = [Spot(Prefix(), 1)]
         self._leads: list[Spot] = []
-        self._leads_to = Counter[int]()
-        """How many each opening has had. A button may be covered at one time, and not another."""
+        self._leads_to = Counter[int | Button]()
+        """How many each opening or menu has had. It may be covered at one time, and not another."""
         self._menus: dict[Button, Prefix | None] = {}
         """Those that have had a lead, each with another way to it."""
         self._yields: dict[Screen | None, _Yield] = defaultdict(_Yield)
@@ -130,10 +130,10 @@ class Spots:
         if len(self._spots) > MOST_SPOTS:
             self._spots = sorted(self._spots, key=lambda it: it.weight)[MOST_SPOTS // 4 :]
 
-    def add_openings(self, asked: Asked, progress: Progress, known: Set[int]) -> None:
+    def add_openings(self, origin: Spot, asked: Asked, progress: Progress, known: Set[int]) -> None:
         """A click on one button leaves the screen, and so the others there untried."""
         by_position = defaultdict(set)
-        for code in progress.openings.keys() - known:
+        for code in progress.openings.keys() - known - origin.openings:
             if self._leads_to[code] < _MOST_LEADS:
                 by_position[progress.openings[code]].add(code)
         for position, codes in sorted(by_position.items()):
@@ -144,8 +144,9 @@ class Spots:
     def review_menu(self, origin: Spot, asked: Asked, progress: Progress) -> None:
         if origin.menu and (passage := progress.menus.get(origin.prefix.length)):
             # Another level may run no other code, and yet be the one that can be won.
-            promise = _PROMISE_OF_A_LEVEL * self._finds
-            self._spots.append(Spot(prefix_of(asked, passage.position), promise, passage.to))
+            if passage.position < progress.length:
+                promise = _PROMISE_OF_A_LEVEL * self._finds
+                self._spots.append(Spot(prefix_of(asked, passage.position), promise, passage.to))
         elif origin.menu:
             origin.misses += 1
             if origin.misses == _MOST_MISSES:
@@ -162,7 +163,9 @@ class Spots:
 
     def _add_menu(self, menu: Button, prefix: Prefix) -> None:
         self._menus[menu] = None
-        self._leads.append(Spot(prefix, 0, tries=_PLACES_OF_A_MENU, menu=menu))
+        self._leads_to[menu] += 1
+        if self._leads_to[menu] <= _MOST_LEADS:
+            self._leads.append(Spot(prefix, 0, tries=_PLACES_OF_A_MENU, menu=menu))
 
 
 def prefix_of(asked: Asked, length: int) -> Prefix:

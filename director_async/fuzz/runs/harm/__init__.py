@@ -9,11 +9,11 @@ from director_async.model.verdicts import Detected
 
 from .case import Case
 from .early import early
-from .storm import storm, timers_never_stop
+from .storm import storm, upheld
 from .stranded import stranded
 from .timers import watch_timers
 
-__all__ = ["Case", "harm_in", "timers_never_stop", "watch_timers"]
+__all__ = ["Case", "harm_in", "upheld", "watch_timers"]
 
 _DETECTORS = {"stranded": stranded, "storm": storm, "early": early}
 

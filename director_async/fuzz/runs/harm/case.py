@@ -22,8 +22,6 @@ SETTLING = 5_000
 LEAP = 90_001
 LEAPS = 40
 BETWEEN_LEAPS = 100
-TOO_MANY_TIMERS = 2_500
-"""Played on, timers that double from there are taken to have no end."""
 _NOTED = frozenset(
     {
         "early",
@@ -47,6 +45,8 @@ class Case:
     """It met no error and no gap, either of which may be why a script never went on."""
     reported: Container[Sighting] = ()
     """These are not worth playing on for."""
+    is_variant: bool = False
+    """Of a run that has shown its harm, so the dearest checks are left out."""
     doubts: list[NotSupported] = field(default_factory=list)
     """The gaps that kept a suspicion from being settled."""
 
@@ -85,7 +85,10 @@ class Case:
         return player
 
     async def played_on(
-        self, goes_on: Callable[[Window, int], bool], leaps: int = LEAPS
+        self,
+        goes_on: Callable[[Window, int], bool],
+        leaps: int = LEAPS,
+        watch: Callable[[Player], None] = watch_timers,
     ) -> tuple[Player, Judgement]:
         """The same run, and then an hour or more with no new input, to see what would yet come.
 
@@ -116,7 +119,7 @@ class Case:
                 win.post(waiting.pop(), 0, after=max(0, end - win.time) + SETTLING)
 
         player.after_frame = begin
-        watch_timers(player, TOO_MANY_TIMERS)
+        watch(player)
         return player, (await play_and_judge(player))[1]
 
 

@@ -1,20 +1,16 @@
 """Requests for one URL pile up, or timers multiply."""
 
-import re
-from collections import defaultdict, deque
+from collections import defaultdict
 
-from director_async import Timeout, Window
+from director_async import NotSupported
 from director_async.model.verdicts import Detected
 
-from .case import TOO_MANY_TIMERS, Case, hooks_of
-from .timers import count_timers, multiplying
+from .case import Case, hooks_of
+from .census import Census
+from .timers import MANY_TIMERS, count_timers, multiplying
 
 MOST_REQUESTS = 3
 _FEW_TIMERS = 5
-_PATIENCE = 12
-"""Leaps in which there must be a new timer."""
-_MOST_AWAKE = 50
-_SERIAL = re.compile(r"\d[\da-f]*")
 
 
 async def storm(case: Case) -> list[Detected]:
@@ -71,42 +67,29 @@ async def _of_timers(case: Case) -> list[Detected]:
             last_set = time
     if count_timers(win) <= earlier_peak:
         return []
-    if not case.is_news("storm", (found := multiplying(win, last_set)).places):
+    found = multiplying(win, last_set)
+    if not case.is_news("storm", found.places):
         return []
-    return [found] if await timers_never_stop(case) else []
-
-
-async def timers_never_stop(case: Case) -> bool:
-    """Whether they go on multiplying when the run is played on, to thousands."""
-    later, judgement = await case.played_on(_Census().is_growing, leaps=4 * TOO_MANY_TIMERS)
-    if isinstance(judgement.error, Detected):
-        return True
+    census = Census(enough=2 * max(MANY_TIMERS, count_timers(win)))
+    later, judgement = await census.take(case)
+    if census.has_enough and not census.has_levelled:
+        return [found]
     if later.window.ended == "error":
         case.leave_open("storm", judgement)
-    return False
+    return []
 
 
-class _Census:
-    """Firing every timer in every leap would take minutes, so of the long-lived ones with names
-    alike, all but the first sleep. If that one ends, so might they.
-    """
-
-    def __init__(self) -> None:
-        self._known: set[Timeout] = set()
-        self._births = deque[list[Timeout]]()
-        self._counts = deque[int](maxlen=_PATIENCE)
-        self._firsts: dict[str, Timeout] = {}
-        self._witnesses: set[Timeout] = set()
-
-    def is_growing(self, win: Window, leaps: int) -> bool:
-        self._births.append([it for it in win.timeouts.values() if it not in self._known])
-        self._known.update(self._births[-1])
-        self._counts.append(count_timers(win))
-        if leaps < _PATIENCE:
-            return True
-        for timeout in (it for it in self._births.popleft() if it.live):
-            family = _SERIAL.sub("", timeout.name) if len(self._firsts) < _MOST_AWAKE else ""
-            if (first := self._firsts.setdefault(family, timeout)) is not timeout:
-                timeout.period = 0
-                self._witnesses.add(first)
-        return self._counts[-1] > self._counts[0] and all(it.live for it in self._witnesses)
+async def upheld(case: Case, stop: Detected) -> bool:
+    """Whether the timers for which the run was stopped are to be reported."""
+    if not case.is_news("storm", stop.places):
+        return False
+    if case.is_variant:
+        return True
+    await (census := Census(enough=0)).take(case)
+    if census.has_levelled:
+        gap = NotSupported(
+            "the run was stopped because timers multiplied, but they level off later"
+        )
+        gap.advice = "Play it whole with --detect no-storm."
+        case.doubts.append(gap)
+    return not census.has_levelled

@@ -1,7 +1,5 @@
 """Timers that multiply must be stopped while the run plays, or it would never end."""
 
-from collections.abc import Callable
-
 from director_async import Player, Window
 from director_async.model.verdicts import Detected
 
@@ -24,19 +22,15 @@ def multiplying(win: Window, last_set: float | None = None) -> Detected:
     )
 
 
-def watch_timers(
-    player: Player, many: int = MANY_TIMERS, is_endless: Callable[[], bool] = lambda: True
-) -> None:
+def watch_timers(player: Player) -> None:
     peaks: list[int] = []
     also = player.after_frame
 
     async def look() -> None:
-        if (count := count_timers(player.window)) > (peaks[-1] if peaks else many):
+        if (count := count_timers(player.window)) > (peaks[-1] if peaks else MANY_TIMERS):
             peaks.append(count)
             if len(peaks) > LEAST_RISES and count >= 2 * peaks[0]:
-                if is_endless():
-                    raise multiplying(player.window)
-                del peaks[:-1]
+                raise multiplying(player.window)
         if also is not None:
             await also()
 
