@@ -281,6 +281,11 @@ def test_no_storm(write, shape):
     assert harm(write(CALM[shape]), 5000) == []
 
 
+def test_a_run_that_is_stopped_for_its_timers_names_the_line_that_sets_them(write):
+    error = slow_run(write(spawning(10)), 5000).error
+    assert error.kind == "storm" and error.places[0].statement.startswith('timeout("t" & n)')
+
+
 @pytest.mark.parametrize(
     "script",
     [spawning(10, "n < 700"), spawning(5, fired="t.forget()").replace("900", "9000")],

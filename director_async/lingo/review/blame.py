@@ -15,6 +15,7 @@ from director_async.lingo.vm.flow import Statement, outline, sources
 from director_async.lingo.vm.frame import Routine
 from director_async.lingo.vm.places import place_in
 from director_async.model.places import Place, places_in, show_places
+from director_async.model.verdicts import Detected
 from director_async.moviefile import MOVIE_SUFFIXES, Op
 
 _STEPS = 2
@@ -28,6 +29,8 @@ _OF_CASTS = frozenset(
 
 def explain(ctx: Context, error: Exception) -> Exception:
     """What to raise for an error that ends the run. It is given its `places` in Lingo."""
+    if isinstance(error, Detected) and error.places:
+        return error  # It was raised between frames, and knows better than the `go` around it.
     unwound = reversed(list(walk_tb(error.__traceback__)))
     places = places_in([*unwound, *walk_stack(None)])
     error = _judged(ctx, error)
