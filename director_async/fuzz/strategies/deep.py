@@ -218,7 +218,7 @@ class Deep:
             self._known = self._known.union(*(it.found for it in news))
             self._sieges.learn(progress.prospects, self._known)
         if origin is not None:
-            self._sieges.count(progress.doors.turns, route.siege)
+            self._sieges.count(progress.turns, route.siege)
             self._spots.review(origin, length, news, is_mishap=bool(trial.gaps or trial.signature))
             self._spots.review_menu(origin, asked, progress)
             self._spots.add_openings(origin, asked, progress, self._known)

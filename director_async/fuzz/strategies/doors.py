@@ -32,14 +32,12 @@ class Doors:
     paid: Counter[Button] = field(default_factory=Counter)
     finds: Counter[Screen] = field(default_factory=Counter)
     """The turns that showed something new, after the first on that screen."""
-    turns: Counter[Screen] = field(default_factory=Counter)
 
     def add(self, other: "Doors") -> None:
         self.pressed.update(other.pressed)
         self.left_by.update(other.left_by)
         self.paid.update(other.paid)
         self.finds.update(other.finds)
-        self.turns.update(other.turns)
 
     def odds(self) -> dict[Button, float]:
         """For each button that mostly leads off its screen, how readily to press it again."""
@@ -74,6 +72,7 @@ class DoorLog:
         self.menus: dict[int, Passage] = {}
         """By the position of the move."""
         self.screen: Screen | None = None
+        self.turns = Counter[Screen]()
         self._last: tuple[int, Button, bool] | None = None
         self._unpaid: deque[Button] = deque(maxlen=2)
         """Another screen may lie between a door and what it leads to."""
@@ -93,5 +92,5 @@ class DoorLog:
             self.doors.paid.update(self._unpaid)
             self._unpaid.clear()
             self.doors.finds[screen] += screen == self.screen
-        self.doors.turns[screen] += 1
+        self.turns[screen] += 1
         self.screen = screen

@@ -96,17 +96,19 @@ class Pilot:
         self._look()
         ending, log = self._ending() if self.player.has_begun else 0, self._door_log
         code_if_new = partial(self.coverage.code_if_new, known=self.route.known)
-        live = self._live.items() if self._discoveries else ()
-        ahead = {screen: prospects(self.player.window, its, code_if_new) for screen, its in live}
+        has_prospects = self._discoveries and self._live
         return Progress(
-            self._discoveries,
-            self._position,
-            [],
-            ending,
-            self._openings,
-            log.doors,
-            log.menus,
-            ahead,
+            discoveries=self._discoveries,
+            length=self._position,
+            swaps=[],
+            ending=ending,
+            openings=self._openings,
+            doors=log.doors,
+            turns=log.turns,
+            menus=log.menus,
+            prospects=prospects(self.player.window, self._live, code_if_new)
+            if has_prospects
+            else {},
         )
 
     def _move(self, choice: Choice) -> int:
@@ -120,7 +122,7 @@ class Pilot:
             self._last_news = max(self._last_news, turn - route.patience // 2)
         is_waiting = turn - self._last_news < route.patience or self._position < self._stays_until
         if route.siege and route.siege.screen == self._door_log.screen:
-            is_waiting |= self._door_log.doors.turns.total() <= route.siege.turns
+            is_waiting |= self._door_log.turns.total() <= route.siege.turns
         if not is_waiting or turn >= LAST_TURN:
             if not route.may_leave:
                 return 0

@@ -1,5 +1,6 @@
 """What a strategy asks for, and what it hears back."""
 
+from collections import Counter
 from collections.abc import Mapping, Set
 from enum import Enum, auto
 from typing import NamedTuple, Protocol
@@ -94,6 +95,8 @@ class Progress(NamedTuple):
     openings: dict[int, int]
     """For each new handler that a move could have run, the first position at which it could."""
     doors: Doors
+    turns: Counter[Screen]
+    """Those that it played on each, after its prefix."""
     menus: dict[int, Passage]
     """Those by which it left a screen, by the position of the move."""
     prospects: dict[Screen, set[int]]

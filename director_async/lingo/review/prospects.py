@@ -1,8 +1,8 @@
 """The code that has never run, and that the running handlers could still lead to."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias, TypeVar
 
 from director_async import Window
 from director_async.lingo.context import context_of
@@ -10,6 +10,9 @@ from director_async.lingo.review.influence import Scripts, jumps
 from director_async.lingo.vm.flow import outline
 from director_async.lingo.vm.frame import Routine
 from director_async.lingo.vm.translating.stretches import Stretches
+
+K = TypeVar("K")
+_CodeIfNew: TypeAlias = Callable[[Routine, int], int | None]
 
 
 class _Way(NamedTuple):
@@ -22,13 +25,16 @@ class _Way(NamedTuple):
 
 
 def prospects(
-    win: Window, live: Iterable[Routine], code_if_new: Callable[[Routine, int], int | None]
-) -> set[int]:
-    """The codes of the handlers and jumps behind the untaken branches of `live`.
+    win: Window, live: Mapping[K, Iterable[Routine]], code_if_new: _CodeIfNew
+) -> dict[K, set[int]]:
+    """For each group in `live`, the codes of the handlers and jumps behind its untaken branches."""
+    scripts = Scripts(context_of(win))
+    return {key: _behind(routines, scripts, code_if_new) for key, routines in live.items()}
 
-    Calls are followed by name. One that has been made is not: it went to another of that name.
-    """
-    scripts, found, followed = Scripts(context_of(win)), set(), set[str]()
+
+def _behind(live: Iterable[Routine], scripts: Scripts, code_if_new: _CodeIfNew) -> set[int]:
+    """Calls are followed by name. One that has been made is not: it went to another so named."""
+    found, followed = set[int](), set[str]()
     pending = list(live)
     while pending:
         routine = pending.pop()
